@@ -86,5 +86,5 @@ def pack(folder: Path) -> None:
     shutil.copy(program, folder / "d3d12")
     needed = tools.run("in-unstable", "--list", program).stdout.decode()
     loaded_later = ["libvulkan.so.1", "libdl.so.2", "libpthread.so.0", "librt.so.1", "libm.so.6"]
-    for name in {tools.LOADER, *loaded_later, *re.findall(r"(lib\S+) =>", needed)}:
+    for name in {tools.LOADER, *loaded_later, *re.findall(r"\t(lib\S+) =>", needed)}:
         shutil.copy(tools.UNSTABLE_LIBRARIES / name, folder)
