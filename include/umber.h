@@ -82,6 +82,8 @@ typedef struct {
     size_t messages;      // messages kept
 } UmberLimits;
 
+UMBER_API UmberLimits umber_default_limits(void);
+
 // A steady clock in nanoseconds. With one, a call records the time of each of its phases.
 typedef uint64_t (*UmberClock)(void);
 
@@ -338,6 +340,7 @@ typedef struct {
     UmberStage stage;        // picks among entry points of one name, or with no name given
     const UmberOverride *overrides;
     size_t override_count;
+    bool assume_overrides; // one with no value and no default is 1, with a warning, for reflection
 
     // What to write. A version is 10 * major + minor, and by default the lowest that will do.
     UmberTarget target;
@@ -436,6 +439,8 @@ UMBER_API UmberBytes umber_output_code(const UmberOutput *output);
 UMBER_API UmberMessages umber_output_messages(const UmberOutput *output);
 UMBER_API UmberPhases umber_output_phases(const UmberOutput *output);
 UMBER_API const char *umber_output_listing(const UmberOutput *output); // "" without `list_ir`
+// With `root_signature`, that alone, for ID3D12Device::CreateRootSignature.
+UMBER_API UmberBytes umber_output_root_signature(const UmberOutput *output);
 UMBER_API void umber_output_free(UmberOutput *output);
 
 // A key for the host's cache, over the source, the options that shape the output, the linked
@@ -527,6 +532,29 @@ typedef struct {
     uint32_t uniform_buffers;
 } UmberSdlCounts;
 
+typedef enum {
+    UMBER_ROOT_CONSTANTS,      // SetGraphicsRoot32BitConstants
+    UMBER_ROOT_RESOURCE_TABLE, // a table in the CBV, SRV and UAV heap
+    UMBER_ROOT_SAMPLER_TABLE,  // a table in the sampler heap
+} UmberRootParameterKind;
+
+// Consecutive registers, which take consecutive descriptors of a table.
+typedef struct {
+    char register_class;
+    UmberRegister first;
+    uint32_t count; // 0 if it has no bound
+    uint32_t table_offset;
+} UmberDescriptorRange;
+
+// One parameter of a root signature.
+typedef struct {
+    UmberRootParameterKind kind;
+    UmberRegister buffer; // of constants
+    uint32_t word_count;
+    const UmberDescriptorRange *ranges; // of a table
+    size_t range_count;
+} UmberRootParameter;
+
 typedef struct {
     const char *entry_point; // in the source
     const char *name;        // in the code
@@ -551,7 +579,9 @@ typedef struct {
     size_t input_count, output_count;
     const UmberOverrideInfo *overrides; // those that the entry point uses
     size_t override_count;
-    UmberSdlCounts sdl; // with the SDL preset
+    UmberSdlCounts sdl;                        // with the SDL preset
+    const UmberRootParameter *root_parameters; // with `root_signature`
+    size_t root_parameter_count;
 } UmberReflection;
 
 // NULL after a failure, and for the WGSL target, which leaves the interface as it is.
@@ -561,39 +591,6 @@ UMBER_API const UmberReflection *umber_output_reflection(const UmberOutput *outp
 UMBER_API size_t umber_format_reflection(const UmberReflection *reflection, char *buffer,
                                          size_t capacity);
 
-// ---- Root signatures ---------------------------------------------------------------------------
-
-typedef enum {
-    UMBER_ROOT_CONSTANTS,      // SetGraphicsRoot32BitConstants
-    UMBER_ROOT_RESOURCE_TABLE, // a table in the CBV, SRV and UAV heap
-    UMBER_ROOT_SAMPLER_TABLE,  // a table in the sampler heap
-} UmberRootParameterKind;
-
-// Consecutive registers, which take consecutive descriptors of a table.
-typedef struct {
-    char register_class;
-    UmberRegister first;
-    uint32_t count; // 0 if it has no bound
-    uint32_t table_offset;
-} UmberDescriptorRange;
-
-typedef struct {
-    UmberRootParameterKind kind;
-    UmberRegister buffer; // of constants
-    uint32_t word_count;
-    const UmberDescriptorRange *ranges; // of a table
-    size_t range_count;
-} UmberRootParameter;
-
-typedef struct {
-    UmberBytes blob; // for ID3D12Device::CreateRootSignature
-    const UmberRootParameter *parameters;
-    size_t parameter_count;
-} UmberRootSignature;
-
-// The root signature that `root_signature` asked for, or NULL.
-UMBER_API const UmberRootSignature *umber_output_root_signature(const UmberOutput *output);
-
 // ---- Cost --------------------------------------------------------------------------------------
 
 // ---- Options as text ---------------------------------------------------------------------------
@@ -602,7 +599,7 @@ UMBER_API const UmberRootSignature *umber_output_root_signature(const UmberOutpu
 // thread may change them at a time.
 typedef struct UmberOptions UmberOptions;
 
-// NULL if memory ran out. The allocator may be NULL.
+// NULL if memory ran out. The allocator may be NULL; it also becomes that of the parse options.
 UMBER_API UmberOptions *umber_options_new(const UmberAllocator *allocator);
 
 // Sets one option, such as "shader-model" to "6.2", or adds to one that is a list. A switch takes
@@ -614,6 +611,9 @@ UMBER_API UmberStatus umber_options_read(UmberOptions *options, UmberBytes text)
 
 // Why the last of those two calls failed, or "".
 UMBER_API const char *umber_options_error(const UmberOptions *options);
+
+// Sets `linked_module`, which has no form as text. The module must outlive its use here.
+UMBER_API void umber_options_link(UmberOptions *options, const UmberModule *module);
 
 // The options so far, to pass on or to change. They live as long as `options`.
 UMBER_API UmberParseOptions *umber_options_for_parse(UmberOptions *options);
@@ -629,6 +629,10 @@ typedef struct {
 
 // Describes the option at an index from 0. Past the last one, the name is NULL.
 UMBER_API UmberOptionInfo umber_option_info(size_t index);
+
+// The one of `names` that `mistyped` most likely stands for, or NULL if none is near.
+UMBER_API const char *umber_nearest_name(const char *mistyped, const char *const *names,
+                                         size_t count);
 
 #ifdef __cplusplus
 }
