@@ -5,7 +5,7 @@
     umber.Module(source).emit(entry="main", shader_model="6.2").code
 
 Options are the command's flags with `_` for `-`. A list or a dict sets one several times, and None
-leaves it out. `link_module` takes a Module. UMBER_BUILD names the folder of the library and command.
+leaves it out. `link_module` takes a Module. UMBER_BUILD names the folder that holds the library.
 """
 
 import ctypes
