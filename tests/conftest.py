@@ -35,6 +35,13 @@ def naga():
         yield host
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"microsoft", "vkd3d", "dawn", "naga"}.intersection(item.fixturenames):
+            item.add_marker("judged")
+
+
 @pytest.fixture(autouse=True)
 def report_sweeps(request):
     """Rows travel in the test's report, which reaches the main process of a parallel run."""

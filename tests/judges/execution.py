@@ -34,12 +34,13 @@ class Case:
             Binding(
                 *(buffer["group"], buffer["binding"], buffer["kind"]),
                 Buffer(base64.b64decode(buffer["data"]) if "data" in buffer else buffer["size"]),
-                tuple(buffer["range"]) if "range" in buffer else None,
+                (buffer["range"][0], buffer["range"][1]) if "range" in buffer else None,
             )
             for buffer in self.fields["buffers"]
         ]
         shader = Shader(self.wgsl, self.fields["entry"], self.fields["constants"])
-        return Dispatch(shader, bindings, tuple(self.fields["dispatch"]))
+        x, y, z = self.fields["dispatch"]
+        return Dispatch(shader, bindings, (x, y, z))
 
     def check(self, dispatch: Dispatch, results: Results) -> None:
         buffers = {(b.group, b.binding): b.elements[0] for b in dispatch.bindings}

@@ -245,7 +245,8 @@ class Resources:
 
     def read_back(self) -> list[Resource]:
         """In the order of a host's reply."""
-        return [r for r in (*self.buffers, *self.textures) if self.is_read_back(r)]
+        both: list[Resource] = [*self.buffers, *self.textures]
+        return list(filter(self.is_read_back, both))
 
 
 class Timing(NamedTuple):

@@ -1,6 +1,5 @@
 // Dawn as a host: wire.h has the framing, and dawn.py writes the jobs, as JSON.
 // The one argument is the folder of the npm package `webgpu`.
-/* global GPUBufferUsage, GPUMapMode, GPUShaderStage, GPUTextureUsage */
 import { readSync, writeSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 
