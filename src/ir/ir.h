@@ -98,7 +98,8 @@ const char *op_wgsl_name(Op op); // or NULL
 const char *op_name(Op op);      // WGSL's, or else its id
 
 // The slots in a texture operation's list. Each operand has the type that WGSL allows, so integers
-// may be signed or not. A depth texture gives an f32, except when gathered.
+// may be signed or not. A depth texture gives an f32, except when gathered. From SPIR-V, for DXIL,
+// HLSL and SPIR-V alone: a sampled texture may be compared too, and a comparison may have a level.
 typedef enum {
     TEXTURE_IMAGE,
     TEXTURE_SAMPLER,
@@ -122,6 +123,7 @@ enum {
     INST_NON_UNIFORM = 1 << 3, // of an INDEX into descriptors: it may differ between invocations
     INST_PRECISE = 1 << 4,     // strict even under fast math
     INST_TERMINATES = 1 << 5,  // of a DISCARD: SPIR-V's OpKill, which need not go on as a helper
+    INST_PLAIN = 1 << 6,       // of an ATOMIC_LOAD or ATOMIC_STORE: an ordinary access will do
 };
 
 typedef struct {
@@ -184,7 +186,8 @@ static inline uint32_t swizzle_component(uint32_t pattern, uint32_t index) {
 
 // ---- The shader --------------------------------------------------------------------------------
 
-// A module-scope variable, a texture or sampler, or an override that was left open.
+// A module-scope variable, a texture or sampler, or an override that was left open. An array of
+// descriptors is an array of handles, or of pointers to buffers, from which INDEX takes one.
 typedef struct {
     Text name;
     Span span;
