@@ -205,7 +205,10 @@ typedef struct {
     bool coherent;       // from SPIR-V: writes are seen by other workgroups
     char register_class; // 'b', 't', 'u' or 's'; this and `target` are set by lowering
     UmberRegister target;
-    bool in_code; // set by the writer
+    // With `combine_samplers`, lowering gives each pair a texture and a sampler of its own, with
+    // one `target`. This is the texture's sampler, or 0 if it is only loaded from or measured.
+    Value sampler;
+    bool in_code; // set by the writer, which declares no resource that the code does not use
 } Global;
 
 // One input or output of the lowered entry point: a scalar, a vector or an array of distances.
@@ -231,6 +234,7 @@ typedef struct {
 
     // Set by lowering. Locations come first, in rising order, and then builtins.
     Varyings inputs, outputs;
+    Text root_signature; // the RTS0 part for a DXIL container, or empty
 
     // The builder folds nothing, since WGSL would check a constant that was a run-time value.
     bool keeps_runtime_values;
