@@ -17,4 +17,16 @@ typedef bool TargetHasOp(const void *target, Op op, Type operand);
 Value expand_inst(Builder *ir, TargetHasOp *has, const void *target, const Inst *inst,
                   const Value *list);
 
+// What carries out the steps of an expansion: a builder, or the evaluator of constants.
+typedef struct Expander Expander;
+struct Expander {
+    Pool *pool;
+    Builder *ir; // NULL if all values are constants
+    // For EXTRACT and SWIZZLE, operands[1] is the plain number.
+    Value (*step)(Expander *expander, Op op, Type result, const Value *operands, uint32_t count);
+};
+
+// Gives 0 if there is no expansion.
+Value expand_op(Expander *expander, Op op, Type result, const Value *operands);
+
 #endif

@@ -228,6 +228,8 @@ typedef struct {
     ARRAY(Function *) functions; // each after all that it calls
     Function *entry;             // one of them; NULL when the whole module is kept
     ARRAY(Global) globals;
+    // The overrides that were substituted. One with a default has its value as the initializer.
+    ARRAY(Global) overrides;
     ARRAY(Origin) origins;
     // With overrides left open: the expressions on them that declarations need. Else NULL.
     Function *module_scope;
