@@ -47,7 +47,7 @@ conformance: all
 
 bench: all
 	@tools/setup judges naga
-	UMBER_BUILD=build PYTHONPATH=tests $(PYTHON) bench/peers.py
+	UMBER_BUILD=build PYTHONPATH=tests $(PYTHON) bench/peers.py $(BENCH_OPTIONS)
 
 lint:
 	@tools/lint

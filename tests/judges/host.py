@@ -44,7 +44,7 @@ class Host:
         self.command = command
         self.environment = tools.environment(**settings)
         self.process: subprocess.Popen[bytes] | None = None
-        self.log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+        self.log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
 
     def __enter__(self) -> Self:
         return self
@@ -61,7 +61,8 @@ class Host:
 
     def request(self, fields: Iterable[object], timeout: float = 120) -> list[bytes]:
         """The reply's fields after the error field. Raises JudgeError if there is an error."""
-        self.log.truncate(0)
+        self.log.seek(0)
+        self.log.truncate()
         payload = encode(tuple(fields))
         try:
             error, *reply = self._exchange(encode(len(payload)) + payload, timeout)

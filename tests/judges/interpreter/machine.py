@@ -10,10 +10,11 @@ from ..host import JudgeError
 from ..jobs import Dispatch, Pass, Resource, Resources, Results
 from ..microsoft import Microsoft
 from .arithmetic import ARITHMETIC
+from .buffers import Buffers
+from .handles import Handles
 from .instructions import BINARY, read_instruction
 from .listing import Line, Listing, Operand, Pointer, Type, Values
 from .numbers import from_float
-from .resources import Buffers, Handles
 
 WAVE_SIZE = 4
 MAX_BLOCKS = 10_000_000  # that one invocation may enter

@@ -1,77 +1,17 @@
-"""Handles, and the dx.op operations on buffers."""
+"""The dx.op operations on buffers."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ..host import JudgeError
-from ..jobs import Binding, Buffer
-from ..jobs import Resource as JobResource
+from ..jobs import Binding, Buffer, Resource
+from .handles import STRUCTURED_BUFFER, Handle, expected_properties
 from .instructions import ATOMIC, load, store, update
-from .listing import RESOURCE_CLASSES, Pointer, Resource
+from .listing import Pointer
 from .numbers import garbage
 
-CREATE_HANDLE, ANNOTATE_HANDLE, CREATE_HANDLE_FROM_BINDING = 57, 216, 217
-RAW_BUFFER, STRUCTURED_BUFFER, CONSTANT_BUFFER, SAMPLER = range(11, 15)
-UNBOUNDED = 0xFFFFFFFF
 LETTERS = {"uniform": "b", "constants": "b", "read": "t", "write": "u"}
 ATOMIC_NAMES = ("add", "and", "or", "xor", "min", "max", "umin", "umax", "xchg")
-
-
-class Handle(NamedTuple):
-    declared: Resource
-    register: int
-    is_usable: bool  # from shader model 6.6, only once it is annotated
-
-
-def expected_properties(declared: Resource) -> list[int]:
-    """What annotateHandle must say of a resource. A texture's channel count is left out."""
-    first, *rest = declared.fields
-    if declared.letter == "b":
-        return [CONSTANT_BUFFER, first]
-    if declared.letter == "s":
-        return [SAMPLER | (first == 1) << 15, 0]
-    is_uav = declared.letter == "u"
-    flags = (1 << 12 | rest[0] << 14 | rest[1] << 15 | rest[2] << 13) if is_uav else 0
-    return [first | flags, rest[-1][1] if rest[-1] else 0]
-
-
-class Handles:
-    """Makes handles as the code asks, and holds the code to what its metadata declares."""
-
-    def __init__(self, declared: Sequence[Resource]) -> None:
-        self.declared = declared
-        self.operations: dict[int, Callable[..., Handle]] = {
-            CREATE_HANDLE: self.create,
-            CREATE_HANDLE_FROM_BINDING: self.create_from_binding,
-            ANNOTATE_HANDLE: self.annotate,
-        }
-
-    def _find(self, kind: int, register: int, matches: Callable[[Resource], bool]) -> Resource:
-        for declared in filter(matches, self.declared):
-            is_inside = 0 <= register - declared.register < declared.length
-            if declared.letter == RESOURCE_CLASSES[kind] and is_inside:
-                return declared
-        raise JudgeError(f"a handle to {RESOURCE_CLASSES[kind]}{register}, which is not declared")
-
-    def create(self, kind: int, id: int, register: int, is_non_uniform: int) -> Handle:
-        return Handle(self._find(kind, register, lambda r: r.id == id), register, True)
-
-    def create_from_binding(self, binding: list[int], register: int, is_non_uniform: int) -> Handle:
-        *place, kind = binding
-
-        def matches(r: Resource) -> bool:
-            last = r.length if r.length == UNBOUNDED else r.register + r.length - 1
-            return place == [r.register, last, r.space]
-
-        return Handle(self._find(kind, register, matches), register, False)
-
-    def annotate(self, handle: Handle, properties: list[int]) -> Handle:
-        basic, detail = properties
-        is_typed = basic & 0xFF < RAW_BUFFER
-        given = [basic & ~0xF00, detail & 0xFF if is_typed else detail]  # less the alignment
-        if given != expected_properties(handle.declared):
-            raise JudgeError(f"{handle.declared} is annotated as {properties}")
-        return handle._replace(is_usable=True)
 
 
 class View(NamedTuple):
@@ -91,7 +31,7 @@ class View(NamedTuple):
 class Buffers:
     """The operations take their overload's width first."""
 
-    def __init__(self, bindings: Sequence[Binding], memory: dict[JobResource, bytearray]) -> None:
+    def __init__(self, bindings: Sequence[Binding], memory: dict[Resource, bytearray]) -> None:
         self.views = {}
         for binding in bindings:
             for i, buffer in enumerate(binding.elements):
@@ -112,9 +52,7 @@ class Buffers:
         }
 
     def view(self, handle: Handle) -> View:
-        if not handle.is_usable:
-            raise JudgeError(f"the handle to {handle.declared} is not annotated")
-        place = handle.declared.letter, handle.declared.space, handle.register
+        place = handle.place()
         if place not in self.views:
             raise JudgeError("nothing is bound at {0}{2}, space {1}".format(*place))
         return self.views[place]
