@@ -23,12 +23,13 @@ typedef struct {
     NameRules rules;
     ARRAY(NameEntry) entries;
     Table table;
-    Words locals;         // entries, the innermost scope's last
-    Words short_names;    // the entries that stripping has made, in order
-    uint32_t short_count; // of spellings tried for those
+    Words locals;      // entries, the innermost scope's last
+    Words short_names; // the entries that stripping has made, in order
     uint32_t first_free_short;
     uint32_t function, structure, temporaries; // counters
 } Names;
+
+void names_begin(Names *names, Context *context, NameRules rules);
 
 // Takes a name for good. `wanted` may be empty, and must outlive `names`.
 Text names_claim(Names *names, Text wanted);
@@ -36,8 +37,8 @@ Text names_claim(Names *names, Text wanted);
 Text names_claim_visible(Names *names, Text wanted);
 // Likewise for a struct, whose name members then avoid.
 Text names_claim_type(Names *names, Text wanted);
-// Takes this very name, reserved or not. False if it was taken.
-bool names_take(Names *names, Text name);
+// Keeps all that is claimed later from having this very name.
+void names_take(Names *names, Text name);
 
 // Takes a name until its scope is left. An empty one gives a temporary, such as `_1`.
 Text names_claim_local(Names *names, Text wanted);

@@ -49,8 +49,12 @@ typedef struct {
     bool (*is_reserved)(Text name, bool is_member);
     bool (*is_identifier)(Text name);
 
-    // NEEDS_ bits. Called once for each instruction that is kept, before any is printed.
+    // May take names with names_take, before any but the interface's is claimed. May be NULL.
+    void (*take_names)(Printer *printer);
+
+    // NEEDS_ bits. Called once for each instruction that is kept, but for pointers and handles.
     uint32_t (*needs)(Printer *printer, const Inst *inst);
+    void (*type)(Printer *printer, Type type); // for put_format's %T
     void (*constant)(Printer *printer, Value constant, Binding binding);
     // Any instruction but control flow, DISCARD, LET, VAR, PARAMETER and STORE. A pointer prints
     // as the place that it points to. put_common does what all languages do alike.
@@ -113,7 +117,8 @@ struct Printer {
     Text *global_names, *function_names;
     ARRAY(StructNames) structs; // by type
     ARRAY(Text) constant_names; // by constant
-    uint8_t *function_effects;  // see plan.c
+    uint32_t next_function;
+    uint8_t *function_effects; // see plan.c
 
     Function *function;
     ARRAY(Plan) plans; // by instruction
@@ -125,7 +130,7 @@ struct Printer {
 // Names the entry points, overrides, globals and functions, in that order of choice. Follows the
 // options `strip_names`, `minify` and `rename_entry_point`. Claim nothing before it.
 void printer_begin(Printer *printer, Shader *shader, const Dialect *dialect);
-// Plans a function, and forgets the last one's names.
+// Plans a function, and forgets the last one's names. Take them in the shader's order.
 void printer_begin_function(Printer *printer, Function *function);
 // Names a parameter, or a result that Dialect.statement declares itself, until its scope ends.
 Text printer_name_local(Printer *printer, Value value);
@@ -135,6 +140,8 @@ void put_body(Printer *printer);
 // These two declare at first use. The result lasts until the next call.
 const StructNames *printer_struct(Printer *printer, Type type);
 Text printer_constant_name(Printer *printer, Value constant);
+// Whether it is what frexp, modf or a compare-exchange gives, which WGSL has no name for.
+bool printer_is_result_struct(const Printer *printer, Type type);
 
 // Sets aside what is being printed, to print something else at module scope, which
 // printer_resume appends to `destination`. These nest.
@@ -179,7 +186,7 @@ void put_open(Printer *printer);  // " {", a new line, and one level deeper
 void put_close(Printer *printer); // a line with "}"
 
 // Prints `format` with these in it. Values are printed as by put_value.
-//     %s a string    %t a Text    %u a uint32_t    %% a per cent sign
+//     %s a string    %t a Text    %u a uint32_t    %T a Type    %% a per cent sign
 //     %v a Value anyhow    %a as an argument    %o as any operator's operand    %p before a `.`
 // A tab prints the indent. After "{\n" lines are one level deeper, and "\t}" is one level less.
 void put_format(Printer *printer, const char *format, ...);
@@ -197,6 +204,10 @@ bool number_is_negative(Scalar scalar, uint64_t bits);
 
 // Any value: a constant, a name or an expression. Sets Global.in_code.
 void put_value(Printer *printer, Value value, Binding binding);
+// The expression that computes an instruction, even if it has a name.
+void put_definition(Printer *printer, Value value, Binding binding);
+// As put_value, but in WGSL a pointer is printed as one, not as its place.
+void put_passed(Printer *printer, Value value, Binding binding);
 // Prints "(" if an expression that binds as `own` needs it; pass the result to put_group_end.
 bool put_group(Printer *printer, Binding own, Binding binding);
 static inline void put_group_end(Printer *printer, bool grouped) {
