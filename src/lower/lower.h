@@ -28,9 +28,6 @@ typedef struct {
     // Else functions remain, and take no handles and no pointers but to function memory.
     bool passes_whole_variables; // and those only to a VAR or PARAMETER, never to a part of one
     LargeAggregates large_aggregates;
-    // A bit for each AddressSpace in which the writer takes buffer views, as aligned u32 offsets.
-    // In the others a `buffer` becomes an array of words.
-    uint32_t view_spaces;
 
     // What the hardware guarantees by itself.
     bool bounds_storage_buffers;
@@ -48,9 +45,6 @@ typedef struct {
     void (*leave)(void *user, Builder *ir, Value result);
     // What stands for a global, at each use of it; it may be the global itself.
     Value (*use_global)(void *user, Builder *ir, Value global);
-    // The bytes that are bound of a buffer, or 0 to leave the question to the target. This hook and
-    // the next get the root of what `use_global` gave.
-    Value (*buffer_size)(void *user, Builder *ir, Value global);
     // Whether a storage buffer's descriptor reaches beyond what is bound, so bounds nothing.
     bool (*is_open_ended)(void *user, Value global);
 } LowerHooks;
@@ -64,6 +58,9 @@ void lower_shader(Shader *shader, const LowerTarget *target, const LowerHooks *h
 // function memory, so that every use of a resource names its global. Indices become parameters.
 // It is quick when there is nothing to do; lower_shader calls it where the target needs it.
 void lower_specialize(Shader *shader, bool passes_whole_variables);
+
+// For passes that reorder the shader's functions.
+void function_renumber_calls(Function *function, const uint32_t *new_index);
 
 // Keeps one copy of each heavy function, reached through a loop; see docs/call-sharing.md.
 void lower_share_calls(Shader *shader);
