@@ -33,7 +33,8 @@ static void default_limit(size_t *limit, size_t value) {
 }
 
 void context_init(Context *context, const UmberAllocator *allocator, const UmberLimits *limits) {
-    *context = (Context){.allocator = {allocate_with_malloc, release_with_free, NULL}};
+    *context = (Context){.allocator = {allocate_with_malloc, release_with_free, NULL},
+                         .smallest_chunk = FIRST_CHUNK_SIZE};
     if (allocator && allocator->allocate) context->allocator = *allocator;
     if (limits) context->limits = *limits;
     default_limit(&context->limits.source_size, 16 << 20);
@@ -126,7 +127,7 @@ void *arena_allocate_in_new_chunk(Context *context, size_t size) {
 
     size_t usual =
         context->reserved < LARGEST_CHUNK_GROWTH ? context->reserved : LARGEST_CHUNK_GROWTH;
-    if (usual < FIRST_CHUNK_SIZE) usual = FIRST_CHUNK_SIZE;
+    if (usual < context->smallest_chunk) usual = context->smallest_chunk;
     usual &= ~(size_t)(ARENA_ALIGNMENT - 1);
 #ifdef __SANITIZE_ADDRESS__
     usual = 0;

@@ -50,7 +50,8 @@ typedef struct ArenaChunk ArenaChunk;
 typedef struct {
     char *next, *end; // the free part of the newest chunk
     ArenaChunk *chunks;
-    size_t reserved; // bytes taken from the allocator
+    size_t reserved;       // bytes taken from the allocator
+    size_t smallest_chunk; // an arena that will hold little may lower it
     UmberAllocator allocator;
     UmberLimits limits; // with the defaults filled in
     ARRAY(Message) messages;
