@@ -1,6 +1,7 @@
 // Operations on whole constants: vectors, matrices and composites, and WGSL's errors.
 #include "ir/fold.h"
 
+#include "base/number.h"
 #include "ir/expand.h"
 #include "ir/fold_component.h"
 
@@ -419,4 +420,28 @@ Value fold_evaluate(Pool *pool, Op op, Type result, const Value *operands, uint3
         !fold_check(pool, op, constant_type(pool, operands[0]), operands, count, error))
         return 0;
     return fold_run(pool, op, result, operands, count, error);
+}
+
+Value fold_host_number(Pool *pool, Scalar scalar, double number, FoldError *error) {
+    Type type = type_of_scalar(scalar);
+    if (scalar_is_float(scalar)) {
+        Value rounded = constant_float(pool, type, number);
+        if (isfinite(constant_to_double(pool, rounded))) return rounded;
+    } else if (scalar == SCALAR_BOOL) {
+        if (isfinite(number)) return constant_bool(pool, number != 0);
+    } else {
+        bool is_signed = scalar_is_signed(scalar);
+        double limit = ldexp(1, (int)scalar_bits(scalar) - is_signed);
+        double whole = trunc(number);
+        if (whole >= (is_signed ? -limit : 0) && whole < limit)
+            return is_signed ? constant_integer(pool, type, (int64_t)whole)
+                             : constant_scalar(pool, scalar, (uint64_t)whole);
+    }
+    const char *text = isfinite(number)
+                           ? fold_number_text(pool->context, SCALAR_F64, bits_of_f64(number))
+                           : "given";
+    fold_reject(error, FOLD_NO_OPERAND,
+                text_format(pool->context, "the value %s cannot be represented as '%s'", text,
+                            scalar_name(scalar)));
+    return 0;
 }

@@ -48,4 +48,7 @@ bool fold_check(Pool *pool, Op op, Type first, const Value *operands, uint32_t c
 bool fold_check_view(Pool *pool, Type buffer, Type view, uint32_t alignment, Value offset,
                      Value size, FoldError *error);
 
+// The value that the host gives an override, converted as WebGPU does; or 0 and the error.
+Value fold_host_number(Pool *pool, Scalar scalar, double number, FoldError *error);
+
 #endif
