@@ -4,6 +4,7 @@
 #include "base/spelling.h"
 #include "ir/fold.h"
 #include "wgsl/selector.h"
+#include "wgsl/uses.h"
 
 static const WgslDeclaration *select_declaration(const Selector *selector, uint32_t index) {
     return &selector->module->declarations.items[index];
@@ -18,12 +19,7 @@ static bool *select_reached(const Selector *selector, uint32_t root) {
     const WgslModule *module = selector->module;
     bool *reached = NEW(selector->context, bool, module->declarations.count);
     reached[root] = true;
-    for (uint32_t position = module->declarations.count - 1; position-- > 0;) {
-        if (!reached[module->order[position]]) continue;
-        const WgslDeclaration *user = select_declaration(selector, module->order[position]);
-        for (uint32_t i = 0; i < user->use_count; i++)
-            reached[wgsl_uses(module, user)[i]] = true;
-    }
+    wgsl_mark_uses(module, reached);
     return reached;
 }
 

@@ -1,0 +1,202 @@
+// Alias analysis (WGSL 11.4.1), from the leaves of the call graph up.
+#include "wgsl/alias.h"
+
+#include "ir/ir.h"
+
+// ---- Root identifiers --------------------------------------------------------------------------
+
+static WgslRoot alias_root_of(const WgslModule *module, const WgslNode *node,
+                              const WgslRoot *roots) {
+    WgslRoot root = {0};
+    switch (node->kind) {
+    case WGSL_LOCAL: {
+        const WgslLocal *local = &module->locals.items[node->a];
+        return local->kind == WGSL_LOCAL_LET ? roots[local->initializer]
+                                             : (WgslRoot){.index = node->a};
+    }
+    case WGSL_GLOBAL: return (WgslRoot){.index = node->a, .is_global = true};
+    case WGSL_ADDRESS_OF:
+    case WGSL_DEREFERENCE: return roots[node->a];
+    case WGSL_SWIZZLE: {
+        Type vector = module->nodes[node->a].type;
+        if (!type_is_numeric(vector)) vector = type_element(&module->pool, vector);
+        root = roots[node->a];
+        root.is_partial |= node->type != vector;
+        return root;
+    }
+    case WGSL_INDEX:
+    case WGSL_MEMBER: root = roots[node->a]; break;
+    case WGSL_BUILTIN:
+        if (node->op == OP_BUFFER_VIEW || node->op == OP_BUFFER_ARRAY_VIEW)
+            root = roots[wgsl_operands(module, node)[0]];
+        break;
+    default: break;
+    }
+    root.is_partial = true;
+    return root;
+}
+
+void wgsl_find_roots(const WgslModule *module, const WgslDeclaration *function, WgslRoot *roots) {
+    for (uint32_t i = function->body_node; i < function->end_node; i++)
+        roots[i] = alias_root_of(module, &module->nodes[i], roots);
+}
+
+// ---- The analysis ------------------------------------------------------------------------------
+
+// A set of accesses to globals has an Access in two bits for each. Only the globals that are passed
+// to a function by pointer can break the rule, so only they have a place.
+enum { ALIAS_PLACES_PER_WORD = 16 };
+
+typedef struct {
+    Context *context;
+    const WgslModule *module;
+    WgslRoot *roots;
+    uint32_t *places; // of each declaration in a set, from 1; or 0
+    uint32_t set_words;
+    uint32_t *global_accesses;   // a set for each declaration: what that function does
+    uint8_t *parameter_accesses; // an Access for each local: what its function does through it
+    uint32_t function;
+} AliasAnalysis;
+
+static uint32_t *alias_set_of(const AliasAnalysis *analysis, uint32_t function) {
+    return analysis->global_accesses + (size_t)function * analysis->set_words;
+}
+
+static Access alias_global_access(const AliasAnalysis *analysis, uint32_t function,
+                                  uint32_t global) {
+    uint32_t place = analysis->places[global];
+    uint32_t word = alias_set_of(analysis, function)[place / ALIAS_PLACES_PER_WORD];
+    return (Access)(word >> place % ALIAS_PLACES_PER_WORD * 2 & ACCESS_READ_WRITE);
+}
+
+static void alias_record(AliasAnalysis *analysis, uint32_t node, Access access) {
+    WgslRoot root = analysis->roots[node];
+    if (!root.is_global) {
+        analysis->parameter_accesses[root.index] |= access;
+        return;
+    }
+    uint32_t place = analysis->places[root.index]; // the rest share place 0, which is never read
+    alias_set_of(analysis, analysis->function)[place / ALIAS_PLACES_PER_WORD] |=
+        (uint32_t)access << place % ALIAS_PLACES_PER_WORD * 2;
+}
+
+static bool alias_is_pointer(const WgslModule *module, uint32_t node) {
+    return type_kind(&module->pool, module->nodes[node].type) == KIND_POINTER;
+}
+
+static bool alias_conflict(Access first, Access second) {
+    return first && second && (first | second) & ACCESS_WRITE;
+}
+
+static const char *alias_verb(Access access) {
+    return access & ACCESS_WRITE ? "writes" : "reads";
+}
+
+static void alias_report(const AliasAnalysis *analysis, const WgslNode *call, uint32_t argument,
+                         Access access) {
+    const WgslModule *module = analysis->module;
+    WgslRoot root = analysis->roots[argument];
+    Span name = root.is_global ? module->declarations.items[root.index].span
+                               : module->locals.items[root.index].span;
+    context_report(analysis->context, UMBER_ERROR, module->nodes[argument].span,
+                   "invalid aliased pointer argument: '%.*s' %s '%.*s' through it",
+                   TEXT_ARGUMENTS(wgsl_text(module, module->declarations.items[call->callee].span)),
+                   alias_verb(access), TEXT_ARGUMENTS(wgsl_text(module, name)));
+}
+
+static void alias_check_call(AliasAnalysis *analysis, const WgslNode *call) {
+    Context *context = analysis->context;
+    const WgslModule *module = analysis->module;
+    const WgslDeclaration *callee = &module->declarations.items[call->callee];
+    const uint32_t *arguments = wgsl_operands(module, call);
+    const uint8_t *accesses = analysis->parameter_accesses + callee->first_local;
+
+    for (uint32_t i = 0; i < call->b; i++) {
+        if (!alias_is_pointer(module, arguments[i])) continue;
+        WgslRoot root = analysis->roots[arguments[i]];
+        for (uint32_t j = 0; j < i; j++) {
+            WgslRoot other = analysis->roots[arguments[j]];
+            if (other.index != root.index || other.is_global != root.is_global) continue;
+            if (!alias_conflict(accesses[i], accesses[j])) continue;
+            alias_report(analysis, call, arguments[i], accesses[i]);
+            context_report(context, UMBER_NOTE, module->nodes[arguments[j]].span,
+                           "and %s the same variable through this argument",
+                           alias_verb(accesses[j]));
+            context_stop(context, UMBER_INVALID);
+        }
+        Access by_name =
+            root.is_global ? alias_global_access(analysis, call->callee, root.index) : 0;
+        if (alias_conflict(accesses[i], by_name)) {
+            alias_report(analysis, call, arguments[i], accesses[i]);
+            context_report(context, UMBER_NOTE, callee->span,
+                           "and this function, or one that it calls, %s the variable by its name",
+                           alias_verb(by_name));
+            context_stop(context, UMBER_INVALID);
+        }
+        alias_record(analysis, arguments[i], accesses[i]);
+    }
+    for (uint32_t i = 0; i < analysis->set_words; i++)
+        alias_set_of(analysis, analysis->function)[i] |= alias_set_of(analysis, call->callee)[i];
+}
+
+// What a builtin does through its first operand.
+static Access alias_builtin_access(Op op) {
+    if (op == OP_ATOMIC_LOAD || op == OP_WORKGROUP_UNIFORM_LOAD) return ACCESS_READ;
+    return op_has(op, IS_ATOMIC) ? ACCESS_READ_WRITE : 0;
+}
+
+static void alias_check_function(AliasAnalysis *analysis, const WgslDeclaration *function) {
+    const WgslModule *module = analysis->module;
+    for (uint32_t i = function->body_node; i < function->end_node; i++) {
+        const WgslNode *node = &module->nodes[i];
+        if (node->flags & WGSL_IS_LOADED) alias_record(analysis, i, ACCESS_READ);
+        if (node->kind == WGSL_ASSIGN || node->kind == WGSL_UPDATE)
+            alias_record(analysis, node->a, ACCESS_WRITE);
+        else if (node->kind == WGSL_CALL)
+            alias_check_call(analysis, node);
+        else if (node->kind == WGSL_BUILTIN && alias_builtin_access(node->op))
+            alias_record(analysis, wgsl_operands(module, node)[0], alias_builtin_access(node->op));
+    }
+}
+
+// Finds the roots too. Gives the number of places.
+static uint32_t alias_place_globals(AliasAnalysis *analysis) {
+    const WgslModule *module = analysis->module;
+    uint32_t count = 0;
+    for (uint32_t index = 1; index < module->declarations.count; index++) {
+        const WgslDeclaration *function = &module->declarations.items[index];
+        if (function->kind != WGSL_DECLARE_FUNCTION) continue;
+        wgsl_find_roots(module, function, analysis->roots);
+        if (!(function->uses & WGSL_USES_POINTER_ARGUMENT)) continue;
+        for (uint32_t i = function->body_node; i < function->end_node; i++) {
+            const WgslNode *call = &module->nodes[i];
+            for (uint32_t j = 0; call->kind == WGSL_CALL && j < call->b; j++) {
+                uint32_t argument = wgsl_operands(module, call)[j];
+                WgslRoot root = analysis->roots[argument];
+                if (root.is_global && alias_is_pointer(module, argument) &&
+                    !analysis->places[root.index])
+                    analysis->places[root.index] = ++count;
+            }
+        }
+    }
+    return count;
+}
+
+void wgsl_check_aliasing(Context *context, const WgslModule *module) {
+    if (!(module->uses & WGSL_USES_POINTER_ARGUMENT)) return;
+    uint32_t declaration_count = module->declarations.count;
+    AliasAnalysis analysis = {.context = context, .module = module};
+    analysis.roots = NEW(context, WgslRoot, module->node_count);
+    analysis.places = NEW(context, uint32_t, declaration_count);
+    analysis.parameter_accesses = NEW(context, uint8_t, module->locals.count);
+    analysis.set_words = alias_place_globals(&analysis) / ALIAS_PLACES_PER_WORD + 1;
+    analysis.global_accesses =
+        NEW(context, uint32_t, arena_size_of(declaration_count, analysis.set_words));
+
+    for (uint32_t position = 0; position + 1 < declaration_count; position++) {
+        analysis.function = module->order[position];
+        const WgslDeclaration *declaration = &module->declarations.items[analysis.function];
+        if (declaration->kind == WGSL_DECLARE_FUNCTION)
+            alias_check_function(&analysis, declaration);
+    }
+}
