@@ -152,7 +152,7 @@ Type type_atomic(Pool *pool, Type element) {
     const TypeInfo *inner = type_info(pool, element);
     TypeInfo info = {
         .kind = KIND_ATOMIC,
-        .holds = inner->holds | HOLDS_ATOMIC,
+        .holds = inner->holds | HOLDS_ATOMIC | (type_is_vector(element) ? HOLDS_WIDE_ATOMIC : 0),
         .element = element,
         .size = inner->size,
         .align = inner->align,

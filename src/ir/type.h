@@ -184,6 +184,7 @@ enum {
     HOLDS_BUFFER = 1 << 8,
     HOLDS_HANDLE = 1 << 9,
     HOLDS_POINTER = 1 << 10,
+    HOLDS_WIDE_ATOMIC = 1 << 11, // an atomic<vec2u>
 };
 
 typedef struct {

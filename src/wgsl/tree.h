@@ -37,8 +37,9 @@ typedef enum {
     // These three give a reference if `a` is a reference or a pointer, and it is not LOADED.
     WGSL_INDEX,       // a[b]. `a` may be a SWIZZLE that is a reference, if b is not constant.
     WGSL_MEMBER,      // a; b: the number of a struct's member or a vector's component
-    WGSL_SWIZZLE,     // a; b: see wgsl_swizzle_component. A reference only under an assignment or
-                      // INDEX; then `a` is the whole vector, however many swizzles were chained.
+    WGSL_SWIZZLE,     // a; b: see wgsl_swizzle_component. A reference only if `a` is a pointer, or
+                      // under an assignment or INDEX; then `a` is the whole vector, however many
+                      // swizzles were chained.
     WGSL_ADDRESS_OF,  // a
     WGSL_DEREFERENCE, // a
 
@@ -80,7 +81,8 @@ enum {
     WGSL_IS_LOADED = 1 << 1,
     // A reference that is read here too, and that an UPDATE then writes.
     WGSL_IS_UPDATED = 1 << 2,
-    // In the right side of && or ||, where a constant left side decides. It has no `constant`.
+    // In the right side of && or ||, where a constant left side decides. It may lack its
+    // `constant`.
     WGSL_IS_SKIPPED = 1 << 3,
     WGSL_IS_DEFAULT = 1 << 4,
     WGSL_FIRST_CHECKER_FLAG = 1 << 5
@@ -105,14 +107,22 @@ typedef struct {
         uint8_t behaviors;  // of a marker
         uint8_t severities; // of a BUILTIN or CALL: see wgsl_severity
     };
-    uint16_t op;           // Op
-    uint8_t space, access; // of a reference
+    uint16_t op; // Op
+    union {
+        struct {
+            uint8_t space, access; // of a reference
+        };
+        // Of a texture BUILTIN: a bit for each TextureOperand that it is given. They come in that
+        // order, except that the component to gather comes first.
+        uint16_t texture_slots;
+    };
     // An abstract value has been converted to what its user takes, in `type` and `constant` both.
     // So a type is abstract only inside a constant expression, or where `_` is given one.
     Type type;
     union {
         Value constant;  // if the time is CONST_TIME
         uint32_t callee; // the declaration
+        uint32_t syntax; // until the node is checked: see wgsl/syntax.h
     };
     uint32_t a, b;
     Span span;
@@ -237,6 +247,16 @@ static inline uint32_t wgsl_swizzle_component(const WgslNode *node, uint32_t ind
 // After the diagnostic filters around the call.
 static inline WgslSeverity wgsl_severity(const WgslNode *call, WgslRule rule) {
     return (WgslSeverity)(call->severities >> 2 * rule & 3);
+}
+
+// RequiredAlignOf (WGSL 14.4.5).
+static inline uint32_t wgsl_required_alignment(const WgslModule *module, Type type,
+                                               AddressSpace space) {
+    const TypeInfo *info = type_info(&module->pool, type);
+    bool is_padded = space == SPACE_UNIFORM &&
+                     !(module->features & UMBER_WGSL_UNIFORM_BUFFER_STANDARD_LAYOUT) &&
+                     (info->kind == KIND_ARRAY || info->kind == KIND_STRUCT);
+    return max_u32(info->align, is_padded ? 16 : 1);
 }
 
 // Where an expression starts: the nodes from there to `root` compute it.
