@@ -29,7 +29,9 @@ sanitized:
 	@+cmake --build build/sanitized
 
 demo: all
-	@tools/demo
+	build/umber compile examples/blur.wgsl -o build/blur.dxil
+	@time=$$(build/umber bench examples/blur.wgsl | tail -n 1) && \
+	    echo "Made build/blur.dxil: $$(wc -c <build/blur.dxil) bytes of signed DXIL, in $$time ms."
 
 test: all
 	@tools/setup judges

@@ -51,7 +51,8 @@ def code_size(output: bytes) -> int:
         return len(output)
     (count,) = struct.unpack_from("<I", output, 28)
     offsets = struct.unpack_from(f"<{count}I", output, 32)
-    return dict(struct.unpack_from("<4sI", output, offset) for offset in offsets)[b"DXIL"]
+    parts = (struct.unpack_from("<4sI", output, offset) for offset in offsets)
+    return next(size for name, size in parts if name == b"DXIL")
 
 
 def best_time(work: Callable[[], object]) -> float:
