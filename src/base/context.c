@@ -39,7 +39,7 @@ void context_init(Context *context, const UmberAllocator *allocator, const Umber
     if (limits) context->limits = *limits;
     default_limit(&context->limits.source_size, 16 << 20);
     default_limit(&context->limits.nesting, 256);
-    default_limit(&context->limits.type_size, INT32_MAX);
+    default_limit(&context->limits.type_size, UINT32_MAX - 1); // sizes saturate at the next
     default_limit(&context->limits.constant_size, 1 << 20);
     default_limit(&context->limits.instructions, 2 << 20);
     default_limit(&context->limits.output_size, 64 << 20);

@@ -32,6 +32,14 @@ static void checker_builtin_stages(Checker *checker, const WgslNode *node) {
     }
 }
 
+static bool checker_is_negative_abstract(const Checker *checker, const WgslNode *node) {
+    if (type_scalar(node->type) != SCALAR_ABSTRACT_INT || !node->constant) return false;
+    uint64_t bits = 0;
+    for (uint32_t i = 0; i < type_width(node->type); i++)
+        bits |= constant_component_bits(checker->pool, node->constant, i);
+    return bits >> 63;
+}
+
 static void checker_bitcast(Checker *checker, WgslNode *node, const WgslNode *callee) {
     checker_operand_count(checker, node, "bitcast", 1);
     WgslNode *operand = checker_operand(checker, node, 0);
@@ -40,8 +48,10 @@ static void checker_bitcast(Checker *checker, WgslNode *node, const WgslNode *ca
         context_fail(checker->context, callee->span,
                      "'bitcast' gives a scalar or vector of numbers, not '%s'",
                      checker_type_name(checker, to));
-    // An abstract value goes straight to u32, so that all 32 bits can be written, and to f16.
-    if (type_scalar(to) == SCALAR_U32 || type_scalar(to) == SCALAR_F16)
+    // An abstract value goes straight to f16, and to u32 so that all 32 bits can be written. If it
+    // is negative it goes by way of i32, as in Tint.
+    if (type_scalar(to) == SCALAR_F16 ||
+        (type_scalar(to) == SCALAR_U32 && !checker_is_negative_abstract(checker, operand)))
         checker_try_convert(checker, operand, to);
     Type from = checker_concretize(checker, operand)->type;
     if (!(CHECKER_NUMBERS >> type_scalar(from) & 1) || type_is_matrix(from) ||

@@ -117,8 +117,8 @@ static bool overload_bind_shape(OverloadBinding *binding, uint32_t pattern, Type
 static Scalar overload_operand_scalar(uint32_t pattern, Scalar given, Scalar bound) {
     if (pattern == PATTERN_T) return bound;
     if (pattern == PATTERN_INT) return overload_nearest_scalar(given, CHECKER_CONCRETE_INTEGERS);
-    if (pattern == PATTERN_EXPONENT)
-        pattern = checker_scalar_is_abstract(bound) ? SCALAR_ABSTRACT_INT : SCALAR_I32;
+    if (pattern == PATTERN_EXPONENT && checker_scalar_is_abstract(bound)) return given;
+    if (pattern == PATTERN_EXPONENT) pattern = SCALAR_I32;
     return overload_nearest_scalar(given, 1u << pattern);
 }
 
@@ -147,7 +147,6 @@ static int overload_match(const Checker *checker, const WgslNode *call, const Ov
         } else if (!overload_operand_scalar(pattern, scalar, SCALAR_NONE)) {
             return (int)i;
         }
-        if (pattern == PATTERN_EXPONENT && scalar == SCALAR_I32) allowed &= ~CHECKER_ABSTRACT;
     }
     if (binding->scalar) binding->scalar = overload_nearest_scalar(binding->scalar, allowed);
     return OVERLOAD_FITS;
