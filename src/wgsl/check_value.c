@@ -91,7 +91,7 @@ static Value *checker_conversion(Checker *checker, Value constant, Scalar scalar
     return &checker->conversions.items[value_index(constant)].to[scalar - SCALAR_I32];
 }
 
-static void checker_convert(Checker *checker, WgslNode *node, Type type) {
+void checker_convert(Checker *checker, WgslNode *node, Type type) {
     node->type = type;
     if (!node->constant) return;
     Scalar scalar = checker_first_scalar(checker, type);

@@ -130,6 +130,8 @@ void checker_load(Checker *checker, WgslNode *node);
 // What both convert to without a cast; SCALAR_NONE or TYPE_VOID if there is nothing.
 Scalar checker_common_scalar(Scalar a, Scalar b);
 Type checker_common_type(Checker *checker, Type a, Type b);
+// Converts a value that is known at CONST_TIME.
+void checker_convert(Checker *checker, WgslNode *node, Type type);
 // Converts an abstract value, unless it does not convert to that type.
 bool checker_try_abstract(Checker *checker, WgslNode *node, Type type);
 void checker_concretize_abstract(Checker *checker, WgslNode *node);

@@ -117,7 +117,8 @@ static bool overload_bind_shape(OverloadBinding *binding, uint32_t pattern, Type
 static Scalar overload_operand_scalar(uint32_t pattern, Scalar given, Scalar bound) {
     if (pattern == PATTERN_T) return bound;
     if (pattern == PATTERN_INT) return overload_nearest_scalar(given, CHECKER_CONCRETE_INTEGERS);
-    if (pattern == PATTERN_EXPONENT && checker_scalar_is_abstract(bound)) return given;
+    if (pattern == PATTERN_EXPONENT && checker_scalar_is_abstract(bound))
+        return SCALAR_ABSTRACT_INT;
     if (pattern == PATTERN_EXPONENT) pattern = SCALAR_I32;
     return overload_nearest_scalar(given, 1u << pattern);
 }
@@ -231,10 +232,11 @@ void checker_resolve_overload(Checker *checker, WgslNode *call) {
     for (uint32_t i = 0; i < call->b; i++) {
         WgslNode *operand = checker_operand(checker, call, i);
         Scalar scalar = type_scalar(operand->type);
-        if (!checker_scalar_is_abstract(scalar)) continue;
+        if (operand->time != WGSL_CONST_TIME) continue;
         scalar =
             overload_operand_scalar(overload->parameters[i] / SHAPE_COUNT, scalar, binding.scalar);
-        checker_try_convert(checker, operand, type_with_scalar(operand->type, scalar));
+        if (scalar != type_scalar(operand->type))
+            checker_convert(checker, operand, type_with_scalar(operand->type, scalar));
     }
     call->type = overload_result(checker, overload, binding);
 }
