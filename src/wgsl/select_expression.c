@@ -91,7 +91,8 @@ static void select_check_operands(Selector *selector, const WgslNode *node) {
     bool is_valid;
     if (op == OP_BUFFER_VIEW || op == OP_BUFFER_ARRAY_VIEW) {
         Type view = type_element(pool, node->type);
-        uint32_t alignment = type_info(pool, view)->align;
+        uint32_t alignment =
+            wgsl_required_alignment(selector->module, view, type_info(pool, node->type)->space);
         is_valid = fold_check_view(pool, first, view, alignment, known[1], known[2], &error);
     } else {
         is_valid = fold_check(pool, op, first, known, count, &error);
@@ -159,8 +160,6 @@ static Value select_member(Selector *selector, const WgslNode *node) {
 static Value select_swizzle(Selector *selector, const WgslNode *node) {
     Value base = selector->values[node->a];
     if (node->flags & WGSL_IS_REFERENCE) return base;
-    if (select_is_memory(selector, select_node(selector, node->a)))
-        base = ir_load(&selector->ir, base);
     return ir_swizzle(&selector->ir, base, node->b, type_width(node->type));
 }
 
@@ -179,30 +178,11 @@ static Value select_binary(Builder *ir, Op op, Type result, Value left, Value ri
     return ir_emit(ir, (Inst){.op = op, .type = result, .a = left, .b = right});
 }
 
-// The slots of the operands that follow a texture's coordinates and layer, up to the offset.
-static TextureOperand select_texture_slot(Op op, uint32_t position) {
-    if (op == OP_TEXTURE_SAMPLE_GRAD && position < 2)
-        return position == 0 ? TEXTURE_DDX : TEXTURE_DDY;
-    if (position > 0 || op == OP_TEXTURE_SAMPLE || op == OP_TEXTURE_GATHER) return TEXTURE_OFFSET;
-    bool takes_level = op == OP_TEXTURE_DIMENSIONS || op == OP_TEXTURE_LOAD ||
-                       op == OP_TEXTURE_SAMPLE_BIAS || op == OP_TEXTURE_SAMPLE_LEVEL;
-    return takes_level ? TEXTURE_LEVEL : TEXTURE_VALUE;
-}
-
-static Value select_texture(Builder *ir, Inst inst, const Value *arguments, uint32_t count) {
+static Value select_texture(Builder *ir, Inst inst, uint32_t given, const Value *arguments) {
     Value slots[TEXTURE_OPERAND_COUNT] = {0};
-    uint32_t next = 0;
-    if (type_is_scalar(ir_type(ir, arguments[0]))) slots[TEXTURE_VALUE] = arguments[next++];
-    slots[TEXTURE_IMAGE] = arguments[next++];
-    if (next < count && inst.op != OP_TEXTURE_DIMENSIONS) {
-        if (type_kind(ir->pool, ir_type(ir, arguments[next])) == KIND_SAMPLER)
-            slots[TEXTURE_SAMPLER] = arguments[next++];
-        slots[TEXTURE_COORDINATES] = arguments[next++];
-        if (type_info(ir->pool, ir_type(ir, slots[TEXTURE_IMAGE]))->texture.arrayed)
-            slots[TEXTURE_LAYER] = arguments[next++];
-    }
-    for (uint32_t position = 0; next < count; position++)
-        slots[select_texture_slot(inst.op, position)] = arguments[next++];
+    if (type_is_scalar(ir_type(ir, arguments[0]))) slots[TEXTURE_VALUE] = *arguments++;
+    for (uint32_t slot = 0; slot < TEXTURE_OPERAND_COUNT; slot++)
+        if (given >> slot & 1 && !slots[slot]) slots[slot] = *arguments++;
     return ir_emit_list(ir, inst, slots, TEXTURE_OPERAND_COUNT);
 }
 
@@ -220,7 +200,7 @@ static Value select_builtin(Selector *selector, const WgslNode *node) {
             ir->shader->has_nonuniform_subgroups |=
                 wgsl_severity(node, WGSL_SUBGROUP_UNIFORMITY) != WGSL_ERROR;
     }
-    if (op_has(op, IS_TEXTURE)) return select_texture(ir, inst, arguments, node->b);
+    if (op_has(op, IS_TEXTURE)) return select_texture(ir, inst, node->texture_slots, arguments);
     if (op_operands(op) == OPERANDS_LIST) return ir_emit_list(ir, inst, arguments, node->b);
 
     bool may_be_identity = op == OP_BITCAST || op == OP_ALL || op == OP_ANY;
