@@ -28,7 +28,8 @@ static bool describes_pipeline(const UmberEmitOptions *options) {
 static size_t check_file(Report *report, const Arguments *arguments, const char *path) {
     UmberModule *module = cli_load(report, arguments, path);
     const UmberEmitOptions *given = umber_options_for_emit(arguments->options);
-    if (module && arguments->all_entries) {
+    bool is_unchecked_spirv = umber_module_language(module) == UMBER_SPIRV && !given->entry_point;
+    if (module && (arguments->all_entries || is_unchecked_spirv)) {
         UmberEntryPoints entries = umber_module_entry_points(module);
         for (size_t i = 0; i < entries.count; i++) {
             UmberEmitOptions options = *given;

@@ -179,10 +179,13 @@ typedef struct {
 } UmberEntryPoints;
 
 // Reads and checks WGSL, or SPIR-V if the source starts with its magic number. Needs no NUL.
+// SPIR-V's types depend on its overrides, so its functions are checked by umber_emit or
+// umber_check.
 UMBER_API UmberStatus umber_parse(UmberBytes source, const UmberParseOptions *options,
                                   UmberModule **module);
 UMBER_API UmberMessages umber_module_messages(const UmberModule *module);
 UMBER_API UmberEntryPoints umber_module_entry_points(const UmberModule *module);
+UMBER_API UmberTarget umber_module_language(const UmberModule *module); // WGSL or SPIR-V
 UMBER_API UmberPhases umber_module_phases(const UmberModule *module);
 UMBER_API void umber_module_free(UmberModule *module);
 
@@ -247,8 +250,7 @@ typedef enum {
     UMBER_BUFFER_SIZE,     // bytes bound of a storage buffer, for arrayLength and bounds checks
     // For SPIR-V input, with the meanings that Mesa gives them:
     UMBER_FIRST_WORKGROUP, // three words
-    UMBER_IS_INDEXED_DRAW,
-    UMBER_FLIP_MASK, // bit n flips Y in viewport n; bit 16 + n flips Z
+    UMBER_FLIP_MASK,       // bit n flips Y in viewport n; bit 16 + n flips Z
     UMBER_DRAW_INDEX,
     UMBER_VIEW_INDEX,
 } UmberRootConstantKind;
@@ -374,7 +376,8 @@ typedef struct {
     uint32_t workarounds; // UmberWorkaround bits
 
     // The pipeline layout, from which the Dawn and wgpu presets derive registers. Default: the
-    // automatic layout of this entry point and the linked one.
+    // automatic layout of this entry point and the linked one. With no link, those presets take the
+    // module's one entry point of the other stage, if it has just one, unless `no_automatic_link`.
     UmberRuntime runtime;
     const UmberLayoutEntry *layout;
     size_t layout_count;
@@ -402,6 +405,7 @@ typedef struct {
     // keeps only the outputs that the fragment stage declares.
     const char *linked_entry_point;   // default: none, or the only one that fits in `linked_module`
     const UmberModule *linked_module; // default: this module
+    bool no_automatic_link;           // see `layout`
     bool trim_outputs;                // keep only the vertex outputs in `kept_locations`
     uint32_t kept_locations;          // bit n is @location(n)
 
@@ -470,6 +474,7 @@ struct UmberType {
     uint32_t count, stride;   // of those elements; the count is 0 for a run-time length
     const UmberMember *members;
     size_t member_count;
+    size_t struct_index; // of a struct, its place in UmberReflection.structs
 };
 
 // One register that the host fills. A binding of several parts has a row for each.
@@ -481,7 +486,10 @@ typedef struct {
     const UmberType *type;
     uint32_t count;        // elements of a binding array, or 1; 0 if the array has no bound
     uint32_t minimum_size; // of a buffer, in bytes
-    char register_class;   // 'b', 't', 'u' or 's'
+    // Of a texture, as WebGPU's layouts spell them; NULL where they do not apply.
+    const char *view_dimension, *sample_type, *format, *access;
+    bool multisampled;
+    char register_class; // 'b', 't', 'u' or 's'
     UmberRegister target;
     bool in_code; // false if it is statically used, as WebGPU's layouts count, but optimised away
 } UmberBinding;
@@ -502,7 +510,7 @@ typedef struct {
     const char *builtin; // NULL for a location
     uint32_t location, blend_source;
     const char *interpolation; // "perspective", "linear" or "flat"
-    const char *sampling;      // "center", "centroid" or "sample"
+    const char *sampling;      // "center", "centroid", "sample", "first" or "either"
     const char *semantic;      // of a location in D3D, whose index is the location; else NULL
 } UmberStageVariable;
 
@@ -569,18 +577,22 @@ typedef struct {
     uint32_t subgroup_size;     // 0 unless the shader asks for one
     bool uses_vertex_index, uses_instance_index, uses_num_workgroups;
 
+    bool sampler_heap; // each sampler's `target.index` is its place in its group's table
+
     const UmberBinding *bindings; // by group, binding and part
     size_t binding_count;
     const UmberSamplerPair *sampler_pairs;
     size_t sampler_pair_count;
     const UmberRootConstant *root_constants; // those that the host must supply
     size_t root_constant_count;
-    const UmberType *immediates; // or NULL
+    const UmberType *immediates;     // or NULL
+    const UmberType *const *structs; // those in bindings and immediates, each after its members'
+    size_t struct_count;
     const UmberStageVariable *inputs, *outputs;
     size_t input_count, output_count;
     const UmberOverrideInfo *overrides; // those that the entry point uses
     size_t override_count;
-    UmberSdlCounts sdl;                        // with the SDL preset
+    const UmberSdlCounts *sdl;                 // with the SDL preset; else NULL
     const UmberRootParameter *root_parameters; // with `root_signature`
     size_t root_parameter_count;
 } UmberReflection;

@@ -95,9 +95,15 @@ static void message_take_excerpt(Context *context, Text source, uint32_t line_of
     message->carets = buffer_string(&carets);
 }
 
-void message_locate_all(Context *context, const Source *source, const Message *messages,
-                        size_t count, UmberMessage *located) {
-    if (count == 0) return;
+void message_lift_limits(Context *context) {
+    context->limits.memory = context->limits.output_size = SIZE_MAX / 2;
+}
+
+UmberMessages message_locate_all(Context *context, const Source *source, const Context *from) {
+    const Message *messages = from->messages.items;
+    size_t count = from->messages.count;
+    if (count == 0) return (UmberMessages){0};
+    UmberMessage *located = NEW_UNINITIALIZED(context, UmberMessage, count);
     Text text = source->bytes;
     const char *file = text_to_string(context, text_from(source->file));
     SpanEdge *edges = NEW_UNINITIALIZED(context, SpanEdge, 2 * count);
@@ -134,14 +140,7 @@ void message_locate_all(Context *context, const Source *source, const Message *m
         message->utf16_column = cursor.utf16_column;
         message_take_excerpt(context, text, cursor.line_offset, message);
     }
-}
-
-UmberMessage message_copy(Context *context, UmberMessage message) {
-    message.text = text_to_string(context, text_from(message.text));
-    message.file = text_to_string(context, text_from(message.file));
-    message.source_line = text_to_string(context, text_from(message.source_line));
-    message.carets = text_to_string(context, text_from(message.carets));
-    return message;
+    return (UmberMessages){located, count};
 }
 
 static const struct {
@@ -156,7 +155,8 @@ static const struct {
 static void message_write_text(Sink *sink, const UmberMessage *message, bool colored) {
     const char *color = colored ? message_severities[message->severity].color : "";
     const char *bold = colored ? "\x1b[1m" : "", *plain = colored ? "\x1b[0m" : "";
-    bool has_file = message->file && *message->file;
+    bool has_file =
+        message->file && *message->file && (message->line || message->severity != UMBER_NOTE);
     sink_add(sink, bold);
     if (has_file) sink_add_printable(sink, message->file, false);
     if (message->line) {

@@ -11,10 +11,9 @@ typedef struct {
     bool is_text;
 } Source;
 
-// Fills in `located`, with strings in the arena of `context`. One pass over the source serves all.
-void message_locate_all(Context *context, const Source *source, const Message *messages,
-                        size_t count, UmberMessage *located);
-// Copies the strings too.
-UmberMessage message_copy(Context *context, UmberMessage message);
+// The messages of `from`, in the arena of `context`. One pass over the source serves them all.
+UmberMessages message_locate_all(Context *context, const Source *source, const Context *from);
+// The limits that a call has just run into must not keep it from saying so.
+void message_lift_limits(Context *context);
 
 #endif
