@@ -416,6 +416,12 @@ Value fold_exact(Pool *pool, Op op, Type result, const Value *operands, uint32_t
 
 Value fold_evaluate(Pool *pool, Op op, Type result, const Value *operands, uint32_t count,
                     FoldError *error) {
+    if (op == OP_CONVERT && type_is_scalar(result)) { // as nearly every literal is
+        const Constant *number = constant_info(pool, operands[0]);
+        Folded folded = fold_convert(type_scalar(result), type_scalar(number->type), number->bits);
+        if (folded.outcome <= FOLD_APPROXIMATE)
+            return constant_scalar(pool, type_scalar(result), folded.bits);
+    }
     if (count > 1 &&
         !fold_check(pool, op, constant_type(pool, operands[0]), operands, count, error))
         return 0;

@@ -147,9 +147,10 @@ static Folded fold_round(Scalar scalar, double number, bool is_exact) {
 
 // Unlike arithmetic, a conversion may not round down into the range; and it rounds either way.
 static Folded fold_to_float(Scalar scalar, double number) {
-    if (fabs(number) > float_format(scalar)->largest) return (Folded){FOLD_OUT_OF_RANGE, 0};
-    double rounded = scalar_to_double(scalar, scalar_from_double(scalar, number));
-    return fold_round(scalar, number, rounded == number);
+    if (!(fabs(number) <= float_format(scalar)->largest)) return (Folded){FOLD_OUT_OF_RANGE, 0};
+    uint64_t bits = scalar_from_double(scalar, number);
+    bool is_exact = scalar_to_double(scalar, bits) == number && fold_is_ordinary(scalar, number);
+    return (Folded){is_exact ? FOLD_EXACT : FOLD_APPROXIMATE, bits};
 }
 
 static bool fold_is_power_of_two(double number) {
@@ -264,7 +265,7 @@ static Folded fold_from_integer(Scalar result, Scalar operand, uint64_t bits) {
                     converted};
 }
 
-static Folded fold_convert(Scalar result, Scalar operand, uint64_t bits) {
+Folded fold_convert(Scalar result, Scalar operand, uint64_t bits) {
     if (!scalar_is_float(operand)) return fold_from_integer(result, operand, bits);
     double number = scalar_to_double(operand, bits);
     if (result == SCALAR_BOOL) return folded_exactly(number != 0);

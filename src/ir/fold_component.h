@@ -20,6 +20,8 @@ typedef struct {
 
 // `operand` is the type of the first of `operands`. Those that the operation lacks are 0.
 Folded fold_component(Op op, Scalar result, Scalar operand, const uint64_t operands[3]);
+// Its CONVERT, which does not ask whether a GPU would flush the operand.
+Folded fold_convert(Scalar result, Scalar operand, uint64_t bits);
 
 typedef struct {
     int precision; // significant bits

@@ -38,7 +38,8 @@ static WgslRoot alias_root_of(const WgslModule *module, const WgslNode *node,
 
 void wgsl_find_roots(const WgslModule *module, const WgslDeclaration *function, WgslRoot *roots) {
     for (uint32_t i = function->body_node; i < function->end_node; i++)
-        roots[i] = alias_root_of(module, &module->nodes[i], roots);
+        if (module->nodes[i].time == WGSL_RUN_TIME)
+            roots[i] = alias_root_of(module, &module->nodes[i], roots);
 }
 
 // ---- The analysis ------------------------------------------------------------------------------
@@ -159,15 +160,15 @@ static void alias_check_function(AliasAnalysis *analysis, const WgslDeclaration 
     }
 }
 
-// Finds the roots too. Gives the number of places.
+// Finds the roots in the functions that pass pointers. Gives the number of places.
 static uint32_t alias_place_globals(AliasAnalysis *analysis) {
     const WgslModule *module = analysis->module;
     uint32_t count = 0;
     for (uint32_t index = 1; index < module->declarations.count; index++) {
         const WgslDeclaration *function = &module->declarations.items[index];
         if (function->kind != WGSL_DECLARE_FUNCTION) continue;
-        wgsl_find_roots(module, function, analysis->roots);
         if (!(function->uses & WGSL_USES_POINTER_ARGUMENT)) continue;
+        wgsl_find_roots(module, function, analysis->roots);
         for (uint32_t i = function->body_node; i < function->end_node; i++) {
             const WgslNode *call = &module->nodes[i];
             for (uint32_t j = 0; call->kind == WGSL_CALL && j < call->b; j++) {
@@ -182,6 +183,14 @@ static uint32_t alias_place_globals(AliasAnalysis *analysis) {
     return count;
 }
 
+static bool alias_takes_pointer(const WgslModule *module, const WgslDeclaration *function) {
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        Type type = module->locals.items[function->first_local + i].type;
+        if (type_kind(&module->pool, type) == KIND_POINTER) return true;
+    }
+    return false;
+}
+
 void wgsl_check_aliasing(Context *context, const WgslModule *module) {
     if (!(module->uses & WGSL_USES_POINTER_ARGUMENT)) return;
     uint32_t declaration_count = module->declarations.count;
@@ -189,14 +198,19 @@ void wgsl_check_aliasing(Context *context, const WgslModule *module) {
     analysis.roots = NEW(context, WgslRoot, module->node_count);
     analysis.places = NEW(context, uint32_t, declaration_count);
     analysis.parameter_accesses = NEW(context, uint8_t, module->locals.count);
-    analysis.set_words = alias_place_globals(&analysis) / ALIAS_PLACES_PER_WORD + 1;
+    uint32_t place_count = alias_place_globals(&analysis);
+    analysis.set_words = place_count / ALIAS_PLACES_PER_WORD + 1;
     analysis.global_accesses =
         NEW(context, uint32_t, arena_size_of(declaration_count, analysis.set_words));
 
     for (uint32_t position = 0; position + 1 < declaration_count; position++) {
         analysis.function = module->order[position];
         const WgslDeclaration *declaration = &module->declarations.items[analysis.function];
-        if (declaration->kind == WGSL_DECLARE_FUNCTION)
-            alias_check_function(&analysis, declaration);
+        if (declaration->kind != WGSL_DECLARE_FUNCTION) continue;
+        if (!(declaration->uses & WGSL_USES_POINTER_ARGUMENT)) {
+            if (place_count == 0 && !alias_takes_pointer(module, declaration)) continue;
+            wgsl_find_roots(module, declaration, analysis.roots);
+        }
+        alias_check_function(&analysis, declaration);
     }
 }

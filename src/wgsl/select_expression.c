@@ -64,13 +64,6 @@ static Value select_evaluate(Selector *selector, const WgslNode *node) {
     return value;
 }
 
-// The type behind a reference or pointer, or of a value, with its overrides substituted.
-static Type select_subject_type(Selector *selector, uint32_t index) {
-    Type type = select_node(selector, index)->type;
-    if (type_kind(selector->pool, type) == KIND_POINTER) type = type_element(selector->pool, type);
-    return select_type(selector, type);
-}
-
 // The rules on operands that were not known to the checker, but are now.
 static void select_check_operands(Selector *selector, const WgslNode *node) {
     enum { MOST_CHECKED_OPERANDS = 4 };
@@ -79,13 +72,18 @@ static void select_check_operands(Selector *selector, const WgslNode *node) {
     if (count < 2 || count > MOST_CHECKED_OPERANDS) return;
 
     Value known[MOST_CHECKED_OPERANDS] = {0};
+    bool has_override = false;
     for (uint32_t i = 0; i < count; i++) {
         Value value = selector->values[operands[i]];
         if (select_node(selector, operands[i])->time != WGSL_RUN_TIME && value_is_constant(value))
             known[i] = value;
+        has_override |= select_node(selector, operands[i])->time == WGSL_OVERRIDE_TIME;
     }
     Pool *pool = selector->pool;
-    Type first = select_subject_type(selector, operands[0]);
+    Type first = select_node(selector, operands[0])->type;
+    if (type_kind(pool, first) == KIND_POINTER) first = type_element(pool, first);
+    if (!has_override && !type_info(pool, first)->open_count) return;
+    first = select_type(selector, first);
     Op op = select_early_op(node);
     FoldError error;
     bool is_valid;
@@ -238,6 +236,7 @@ static Value select_call(Selector *selector, const WgslNode *node) {
 // ---- && and || ---------------------------------------------------------------------------------
 
 // The SHORT_CIRCUIT's value is the variable that joins the two sides, or 0 if there is no need.
+// Gives the last node that is done with.
 static uint32_t select_short_circuit(Selector *selector, uint32_t index) {
     Builder *ir = &selector->ir;
     const WgslNode *node = select_node(selector, index);
@@ -247,18 +246,18 @@ static uint32_t select_short_circuit(Selector *selector, uint32_t index) {
 
     if (select_node(selector, node->a)->time != WGSL_RUN_TIME && value_is_constant(left)) {
         bool decides = constant_is_zero(ir->pool, left) == (node->op == OP_AND);
-        if (!decides) return index + 1;
+        if (!decides) return index;
         selector->dropped_uses |= time != WGSL_CONST_TIME;
         // Written WGSL must not make a constant expression of one that was not.
         if (ir->shader->keeps_runtime_values && !selector->in_dead_code && time == WGSL_RUN_TIME)
             left = ir_unary(ir, OP_LET, left);
         selector->values[node->b] = left;
-        return node->b + 1;
+        return node->b;
     }
-    if (selector->in_dead_code || time != WGSL_RUN_TIME) return index + 1;
+    if (selector->in_dead_code || time != WGSL_RUN_TIME) return index;
     selector->values[index] = ir_var(ir, TYPE_BOOL, left);
     ir_if(ir, node->op == OP_AND ? left : ir_unary(ir, OP_NOT, left));
-    return index + 1;
+    return index;
 }
 
 static Value select_logical(Selector *selector, const WgslNode *node) {
@@ -275,7 +274,7 @@ static Value select_logical(Selector *selector, const WgslNode *node) {
     }
     if (value_is_constant(left)) return right;
     // The left side waits for an override, and the right side has no effects.
-    return selector->in_dead_code ? 0 : ir_binary(ir, node->op, left, right);
+    return ir_binary(ir, node->op, left, right);
 }
 
 // ---- Any expression ----------------------------------------------------------------------------
@@ -289,6 +288,7 @@ static Value select_emit(Selector *selector, const WgslNode *node) {
     case WGSL_UNARY: return ir_unary(ir, node->op, values[node->a]);
     case WGSL_BINARY:
         return select_binary(ir, node->op, node->type, values[node->a], values[node->b]);
+    case WGSL_LOGICAL: return select_logical(selector, node);
     case WGSL_BUILTIN: return select_builtin(selector, node);
     case WGSL_CONVERT:
         if (!type_is_numeric(node->type)) return values[node->a];
@@ -302,30 +302,46 @@ static Value select_emit(Selector *selector, const WgslNode *node) {
     }
 }
 
-static Value select_value(Selector *selector, const WgslNode *node) {
-    if (node->kind == WGSL_LOGICAL) return select_logical(selector, node);
+// What pipeline creation does with a node. Gives its value if that is known by then, or else 0.
+static NEVER_INLINE Value select_early(Selector *selector, const WgslNode *node) {
+    if (node->kind == WGSL_GLOBAL || node->kind == WGSL_CALL)
+        selector->dropped_uses |= selector->in_dead_code;
     if (node->time == WGSL_OVERRIDE_TIME) {
         if (node->kind == WGSL_GLOBAL) return selector->declarations[node->a];
+        if (node->kind == WGSL_LOGICAL)
+            return value_is_constant(selector->values[node->a]) ? selector->values[node->b] : 0;
         Value value = select_evaluate(selector, node);
         if (value) return value;
     }
-    bool has_rules =
-        node->kind == WGSL_BINARY || node->kind == WGSL_BUILTIN || node->kind == WGSL_INDEX;
-    if (has_rules && selector->shader->overrides.count) select_check_operands(selector, node);
-    if (selector->in_dead_code) return 0;
+    if (node->kind == WGSL_BINARY || node->kind == WGSL_BUILTIN || node->kind == WGSL_INDEX)
+        select_check_operands(selector, node);
+    return 0;
+}
 
+static Value select_value(Selector *selector, const WgslNode *node) {
+    if (selector->shader->overrides.count || selector->in_dead_code) {
+        Value early = select_early(selector, node);
+        if (early || selector->in_dead_code) return early;
+    }
     Value value = select_emit(selector, node);
     if (node->flags & WGSL_IS_UPDATED) selector->updated = select_load(selector, node, value);
     return node->flags & WGSL_IS_LOADED ? select_load(selector, node, value) : value;
 }
 
-uint32_t select_expression(Selector *selector, uint32_t index) {
-    const WgslNode *node = select_node(selector, index);
-    if (node->kind == WGSL_SHORT_CIRCUIT) return select_short_circuit(selector, index);
-    if (node->kind != WGSL_INERT)
-        selector->values[index] =
-            node->time == WGSL_CONST_TIME ? node->constant : select_value(selector, node);
-    return index + 1;
+uint32_t select_expressions(Selector *selector, uint32_t index) {
+    const WgslNode *nodes = selector->module->nodes;
+    Value *values = selector->values;
+    for (uint32_t end = selector->end_node; index < end; index++) {
+        const WgslNode *node = &nodes[index];
+        if (node->kind == WGSL_INERT) continue;
+        if (node->kind >= WGSL_LET) break;
+        if (node->kind == WGSL_SHORT_CIRCUIT)
+            index = select_short_circuit(selector, index);
+        else
+            values[index] =
+                node->time == WGSL_CONST_TIME ? node->constant : select_value(selector, node);
+    }
+    return index;
 }
 
 void select_assignment(Selector *selector, const WgslNode *node) {

@@ -7,13 +7,8 @@ static uint32_t select_dead_code(Selector *selector, uint32_t index) {
     const WgslNode *nodes = selector->module->nodes;
     uint32_t depth = 0;
     selector->in_dead_code = true;
-    while (index < selector->end_node) {
+    while ((index = select_expressions(selector, index)) < selector->end_node) {
         const WgslNode *node = &nodes[index];
-        if (wgsl_is_expression(node)) {
-            selector->dropped_uses |= node->kind == WGSL_GLOBAL || node->kind == WGSL_CALL;
-            index = select_expression(selector, index);
-            continue;
-        }
         if (node->kind == WGSL_UPDATE) select_assignment(selector, node);
         if (node->kind == WGSL_IF || node->kind == WGSL_SWITCH || node->kind == WGSL_LOOP)
             depth++;
@@ -123,12 +118,8 @@ static bool select_marker(Selector *selector, uint32_t index) {
 }
 
 void select_nodes(Selector *selector, uint32_t index, uint32_t end) {
-    const WgslNode *nodes = selector->module->nodes;
     selector->end_node = end;
-    while (index < end) {
-        if (wgsl_is_expression(&nodes[index]))
-            index = select_expression(selector, index);
-        else if (!select_marker(selector, index++))
+    while ((index = select_expressions(selector, index)) < end)
+        if (!select_marker(selector, index++) && index < end)
             index = select_dead_code(selector, index);
-    }
 }

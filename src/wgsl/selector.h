@@ -26,17 +26,13 @@ typedef struct {
 
 // A run of whole statements or expressions.
 void select_nodes(Selector *selector, uint32_t index, uint32_t end);
-// One node of an expression. Gives the next node to visit.
-uint32_t select_expression(Selector *selector, uint32_t index);
+// The expressions up to the next statement node or the end of the run, which it gives.
+uint32_t select_expressions(Selector *selector, uint32_t index);
 
 // Settles a count that waits for an override. The first time for each count, it takes the builder.
 Type select_type(Selector *selector, Type type);
 
 // The two assignments, plain and compound.
 void select_assignment(Selector *selector, const WgslNode *node);
-
-static inline bool wgsl_is_expression(const WgslNode *node) {
-    return node->kind < WGSL_LET;
-}
 
 #endif

@@ -161,9 +161,12 @@ static UniformityEffect uniformity_effect(Uniformity *analysis, Vertex vertex, V
         effect.source = analysis->vertices.items[uniformity_reached_source(analysis)].node;
         return effect;
     }
-    for (Vertex input = VERTEX_FIRST_PARAMETER; input < input_end; input++)
+    for (Vertex value = VERTEX_FIRST_PARAMETER; value < input_end; value += 2) {
+        // What a caller passes for the contents depends on the pointer too.
+        Vertex input = uniformity_is_reached(analysis, value + 1) ? value + 1 : value;
         if (uniformity_is_reached(analysis, input))
             ARRAY_PUSH(analysis->context, effect.inputs, input);
+    }
     return effect;
 }
 
