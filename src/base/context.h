@@ -18,9 +18,11 @@
 #define PRINTF_LIKE(format_index)                                                                  \
     __attribute__((format(__printf__, format_index, format_index + 1)))
 #define NEVER_INLINE __attribute__((noinline))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #else
 #define PRINTF_LIKE(format_index)
 #define NEVER_INLINE
+#define ALWAYS_INLINE inline
 #endif
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))

@@ -29,6 +29,18 @@ static inline double f64_from_bits(uint64_t bits) {
 uint16_t bits_of_f16(double value);
 double f16_from_bits(uint16_t bits);
 
+// Of a value that is not 0.
+static inline uint32_t trailing_zeros(uint64_t value) {
+#ifdef __GNUC__
+    return (uint32_t)__builtin_ctzll(value);
+#else
+    uint32_t count = 0;
+    for (; !(value & 1); value >>= 1)
+        count++;
+    return count;
+#endif
+}
+
 // The number of bits up to the highest one that is set.
 static inline uint32_t bit_length(uint64_t value) {
 #ifdef __GNUC__

@@ -41,6 +41,17 @@ static inline uint32_t table_next(TableProbe *probe) {
 void table_reserve(Context *context, Table *table, uint32_t count);
 // Adds a non-zero id. Keys made to collide end the call with UMBER_LIMIT.
 void table_add(Context *context, Table *table, uint32_t hash, uint32_t id);
+// The same after a probe that found nothing, which then knows the slot.
+static inline void table_add_after(Context *context, Table *table, const TableProbe *probe,
+                                   uint32_t id) {
+    enum { SHORT_PROBE = 16 };
+    if (table->count >= table->mask / 2 || probe->position - probe->hash > SHORT_PROBE) {
+        table_add(context, table, probe->hash, id);
+        return;
+    }
+    table->slots[(probe->position - 1) & table->mask] = (TableSlot){probe->hash, id};
+    table->count++;
+}
 Table table_copy(Context *context, const Table *table);
 
 // Mixes a word into a hash; start from 0.

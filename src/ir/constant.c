@@ -32,10 +32,10 @@ uint64_t scalar_from_integer(Scalar scalar, int64_t number) {
     return (uint64_t)number & UINT64_MAX >> (64 - scalar_bits(scalar));
 }
 
-static Value add_constant(Pool *pool, uint32_t hash, Constant constant) {
+static Value add_constant(Pool *pool, const TableProbe *probe, Constant constant) {
     Value value = VALUE_CONSTANT | pool->constants.count;
     ARRAY_PUSH(pool->context, pool->constants, constant);
-    table_add(pool->context, &pool->constant_table, hash, value);
+    table_add_after(pool->context, &pool->constant_table, probe, value);
     return value;
 }
 
@@ -47,7 +47,7 @@ static Value intern_bits(Pool *pool, Type type, uint64_t bits) {
         const Constant *known = constant_info(pool, value);
         if (known->type == type && (bits ? known->bits == bits : known->is_zero)) return value;
     }
-    return add_constant(pool, hash, (Constant){.type = type, .is_zero = bits == 0, .bits = bits});
+    return add_constant(pool, &probe, (Constant){.type = type, .is_zero = bits == 0, .bits = bits});
 }
 
 Value constant_scalar(Pool *pool, Scalar scalar, uint64_t bits) {
@@ -74,7 +74,7 @@ Value constant_composite(Pool *pool, Type type, const Value *parts) {
             return value;
     }
     const Value *copy = arena_copy(pool->context, parts, size);
-    return add_constant(pool, hash, (Constant){.type = type, .parts = copy});
+    return add_constant(pool, &probe, (Constant){.type = type, .parts = copy});
 }
 
 Value constant_splat(Pool *pool, Type type, Value scalar) {

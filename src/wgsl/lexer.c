@@ -1,4 +1,7 @@
 // Splits WGSL into tokens (WGSL 3), checks its encoding, and finds template lists on the way.
+//
+// It classifies a window of bytes at once, which gives the place of every token there as bits. So
+// finding one token does not wait for the one before it, and blanks cost nothing.
 #include "wgsl/lexer.h"
 
 #include "base/number.h"
@@ -18,6 +21,20 @@ typedef struct {
     uint32_t depth; // of parentheses and brackets
 } LexerCandidate;
 
+enum {
+    LEXER_WINDOW = 64,
+    LEXER_SHORT_NAME = 15,
+    // A window reads the tokens that start this early, so it sees the end of each short name.
+    LEXER_STEP = LEXER_WINDOW - LEXER_SHORT_NAME - 1,
+    LEXER_RECENT_BITS = 6,
+};
+
+// A literal of up to 8 bytes that has been read before.
+typedef struct {
+    uint64_t spelling;
+    Value constant;
+} LexerLiteral;
+
 typedef struct {
     Context *context;
     Pool *pool;
@@ -26,6 +43,7 @@ typedef struct {
     Table symbol_table;
     ARRAY(LexerCandidate) candidates;
     uint32_t depth; // kept only while there are candidates, as only differences matter
+    LexerLiteral recent_literals[1 << LEXER_RECENT_BITS];
 } Lexer;
 
 // What the first byte of a token leads to.
@@ -63,28 +81,42 @@ static const uint8_t lexer_classes[256] = {
     ['^'] = LEXER_OPERATOR,
 };
 
+// Sets of classes.
+enum {
+    LEXER_ALWAYS = 0xFF,
+    LEXER_UNLESS_OPERATOR = LEXER_ALWAYS & ~(1 << LEXER_OPERATOR),
+    LEXER_UNLESS_DIGIT = LEXER_ALWAYS & ~(1 << LEXER_DIGIT),
+};
+
 // The token that a character is by itself, when it is doubled, and when '=' follows.
 static const struct {
+    uint8_t plain_before; // the classes of next byte that leave no more to decide
     uint8_t alone, doubled, before_equals;
-} lexer_tokens[128] = {
-    ['('] = {TOKEN_OPEN_PARENTHESIS, 0, 0}, [')'] = {TOKEN_CLOSE_PARENTHESIS, 0, 0},
-    ['['] = {TOKEN_OPEN_BRACKET, 0, 0},     [']'] = {TOKEN_CLOSE_BRACKET, 0, 0},
-    ['{'] = {TOKEN_OPEN_BRACE, 0, 0},       ['}'] = {TOKEN_CLOSE_BRACE, 0, 0},
-    [','] = {TOKEN_COMMA, 0, 0},            [':'] = {TOKEN_COLON, 0, 0},
-    [';'] = {TOKEN_SEMICOLON, 0, 0},        ['@'] = {TOKEN_AT, 0, 0},
-    ['~'] = {TOKEN_TILDE, 0, 0},            ['.'] = {TOKEN_PERIOD, 0, 0},
-    ['='] = {TOKEN_EQUALS,  0,                 TOKEN_EQUAL_EQUAL},
-    ['!'] = {TOKEN_BANG,    0,                 TOKEN_NOT_EQUAL},
-    ['<'] = {TOKEN_LESS,    TOKEN_SHIFT_LEFT,  TOKEN_LESS_EQUAL},
-    ['>'] = {TOKEN_GREATER, TOKEN_SHIFT_RIGHT, TOKEN_GREATER_EQUAL},
-    ['+'] = {TOKEN_PLUS,    TOKEN_PLUS_PLUS,   TOKEN_COMPOUND_ASSIGNMENT},
-    ['-'] = {TOKEN_MINUS,   TOKEN_MINUS_MINUS, TOKEN_COMPOUND_ASSIGNMENT},
-    ['*'] = {TOKEN_STAR,    0,                 TOKEN_COMPOUND_ASSIGNMENT},
-    ['/'] = {TOKEN_SLASH,   0,                 TOKEN_COMPOUND_ASSIGNMENT},
-    ['%'] = {TOKEN_PERCENT, 0,                 TOKEN_COMPOUND_ASSIGNMENT},
-    ['&'] = {TOKEN_AND,     TOKEN_AND_AND,     TOKEN_COMPOUND_ASSIGNMENT},
-    ['|'] = {TOKEN_OR,      TOKEN_OR_OR,       TOKEN_COMPOUND_ASSIGNMENT},
-    ['^'] = {TOKEN_XOR,     0,                 TOKEN_COMPOUND_ASSIGNMENT},
+} lexer_tokens[256] = {
+    ['('] = {LEXER_ALWAYS, TOKEN_OPEN_PARENTHESIS, 0, 0},
+    [')'] = {LEXER_ALWAYS, TOKEN_CLOSE_PARENTHESIS, 0, 0},
+    ['['] = {LEXER_ALWAYS, TOKEN_OPEN_BRACKET, 0, 0},
+    [']'] = {LEXER_ALWAYS, TOKEN_CLOSE_BRACKET, 0, 0},
+    ['{'] = {LEXER_ALWAYS, TOKEN_OPEN_BRACE, 0, 0},
+    ['}'] = {LEXER_ALWAYS, TOKEN_CLOSE_BRACE, 0, 0},
+    [','] = {LEXER_ALWAYS, TOKEN_COMMA, 0, 0},
+    [':'] = {LEXER_ALWAYS, TOKEN_COLON, 0, 0},
+    [';'] = {LEXER_ALWAYS, TOKEN_SEMICOLON, 0, 0},
+    ['@'] = {LEXER_ALWAYS, TOKEN_AT, 0, 0},
+    ['~'] = {LEXER_ALWAYS, TOKEN_TILDE, 0, 0},
+    ['.'] = {LEXER_UNLESS_DIGIT, TOKEN_PERIOD, 0, 0},
+    ['='] = {LEXER_UNLESS_OPERATOR, TOKEN_EQUALS, 0, TOKEN_EQUAL_EQUAL},
+    ['!'] = {LEXER_UNLESS_OPERATOR, TOKEN_BANG, 0, TOKEN_NOT_EQUAL},
+    ['+'] = {LEXER_UNLESS_OPERATOR, TOKEN_PLUS, TOKEN_PLUS_PLUS, TOKEN_COMPOUND_ASSIGNMENT},
+    ['-'] = {LEXER_UNLESS_OPERATOR, TOKEN_MINUS, TOKEN_MINUS_MINUS, TOKEN_COMPOUND_ASSIGNMENT},
+    ['*'] = {LEXER_UNLESS_OPERATOR, TOKEN_STAR, 0, TOKEN_COMPOUND_ASSIGNMENT},
+    ['/'] = {LEXER_UNLESS_OPERATOR, TOKEN_SLASH, 0, TOKEN_COMPOUND_ASSIGNMENT},
+    ['%'] = {LEXER_UNLESS_OPERATOR, TOKEN_PERCENT, 0, TOKEN_COMPOUND_ASSIGNMENT},
+    ['&'] = {LEXER_UNLESS_OPERATOR, TOKEN_AND, TOKEN_AND_AND, TOKEN_COMPOUND_ASSIGNMENT},
+    ['|'] = {LEXER_UNLESS_OPERATOR, TOKEN_OR, TOKEN_OR_OR, TOKEN_COMPOUND_ASSIGNMENT},
+    ['^'] = {LEXER_UNLESS_OPERATOR, TOKEN_XOR, 0, TOKEN_COMPOUND_ASSIGNMENT},
+    ['<'] = {0, TOKEN_LESS, TOKEN_SHIFT_LEFT, TOKEN_LESS_EQUAL},
+    ['>'] = {0, TOKEN_GREATER, TOKEN_SHIFT_RIGHT, TOKEN_GREATER_EQUAL},
 };
 // clang-format on
 
@@ -92,8 +124,23 @@ static Span lexer_span(const Lexer *lexer, const uint8_t *begin, const uint8_t *
     return (Span){(uint32_t)(begin - lexer->source), (uint32_t)(end - begin)};
 }
 
-// ---- Runs of ASCII
-// -------------------------------------------------------------------------------
+static ALWAYS_INLINE uint64_t lexer_load_u64(const uint8_t *bytes) {
+    return load_u32(bytes) | (uint64_t)load_u32(bytes + 4) << 32;
+}
+
+// Up to 16 bytes, and then zeros.
+static ALWAYS_INLINE void lexer_load_head(const uint8_t *text, uint32_t length, uint64_t head[2]) {
+    static const uint8_t ones_then_zeros[32] = {255, 255, 255, 255, 255, 255, 255, 255,
+                                                255, 255, 255, 255, 255, 255, 255, 255};
+    const uint8_t *mask = ones_then_zeros + 16 - length;
+    head[0] = lexer_load_u64(text) & lexer_load_u64(mask);
+    head[1] = lexer_load_u64(text + 8) & lexer_load_u64(mask + 8);
+}
+
+// ---- Sixteen bytes at a time
+// ---------------------------------------------------------------------
+//
+// Each function gives a bit for each byte: is it a letter or digit, a blank, or printable.
 
 #ifdef LEXER_HAS_SSE2
 
@@ -101,67 +148,92 @@ static inline __m128i lexer_load(const uint8_t *text) {
     return _mm_loadu_si128((const __m128i *)(const void *)text);
 }
 
+static inline __m128i lexer_equals(__m128i bytes, char wanted) {
+    return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(wanted));
+}
+
 static inline __m128i lexer_between(__m128i bytes, char first, char last) {
     __m128i shifted = _mm_add_epi8(bytes, _mm_set1_epi8((char)(127 - last)));
     return _mm_cmpgt_epi8(shifted, _mm_set1_epi8((char)(126 - (last - first))));
 }
 
-// How many bytes match before one does not; 16 at most.
-static inline uint32_t lexer_run_length(__m128i matches) {
-    return (uint32_t)__builtin_ctz(~(unsigned)_mm_movemask_epi8(matches));
-}
-
-static inline uint32_t lexer_count_letters(const uint8_t *text) {
+static inline uint64_t lexer_letter_bits(const uint8_t *text) {
     __m128i bytes = lexer_load(text);
     __m128i letters = lexer_between(_mm_or_si128(bytes, _mm_set1_epi8(0x20)), 'a', 'z');
-    __m128i others =
-        _mm_or_si128(lexer_between(bytes, '0', '9'), _mm_cmpeq_epi8(bytes, _mm_set1_epi8('_')));
-    return lexer_run_length(_mm_or_si128(letters, others));
+    __m128i others = _mm_or_si128(lexer_between(bytes, '0', '9'), lexer_equals(bytes, '_'));
+    return (uint32_t)_mm_movemask_epi8(_mm_or_si128(letters, others));
 }
 
-static inline uint32_t lexer_count_blanks(const uint8_t *text) {
+static inline uint64_t lexer_blank_bits(const uint8_t *text) {
     __m128i bytes = lexer_load(text);
-    return lexer_run_length(
-        _mm_or_si128(lexer_between(bytes, '\t', '\r'), _mm_cmpeq_epi8(bytes, _mm_set1_epi8(' '))));
+    __m128i blanks = _mm_or_si128(lexer_between(bytes, '\t', '\r'), lexer_equals(bytes, ' '));
+    return (uint32_t)_mm_movemask_epi8(blanks);
 }
 
-static inline uint32_t lexer_count_printable(const uint8_t *text, char except) {
+static inline uint64_t lexer_printable_bits(const uint8_t *text, char except) {
     __m128i bytes = lexer_load(text);
-    return lexer_run_length(_mm_andnot_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(except)),
-                                             _mm_cmpgt_epi8(bytes, _mm_set1_epi8(' ' - 1))));
+    __m128i printable = _mm_cmpgt_epi8(bytes, _mm_set1_epi8(' ' - 1));
+    return (uint32_t)_mm_movemask_epi8(_mm_andnot_si128(lexer_equals(bytes, except), printable));
 }
 
-#else
+#else // the same on two words, with the answer for each byte in its highest bit
 
-static inline uint32_t lexer_count_letters(const uint8_t *text) {
-    uint32_t count = 0;
-    while (count < 16 && (lexer_classes[text[count]] == LEXER_LETTER ||
-                          lexer_classes[text[count]] == LEXER_DIGIT))
-        count++;
-    return count;
+#define LEXER_EACH_BYTE(byte) (0x0101010101010101u * (uint8_t)(byte))
+
+static inline uint64_t lexer_between(uint64_t bytes, char first, char last) {
+    uint64_t low = bytes & LEXER_EACH_BYTE(0x7F);
+    return (low + LEXER_EACH_BYTE(0x80 - first)) & ~(low + LEXER_EACH_BYTE(0x7F - last)) & ~bytes;
 }
 
-static inline uint32_t lexer_count_blanks(const uint8_t *text) {
-    uint32_t count = 0;
-    while (count < 16 && lexer_classes[text[count]] == LEXER_BLANK)
-        count++;
-    return count;
+static inline uint64_t lexer_gather(uint64_t answers) {
+    return (answers & LEXER_EACH_BYTE(0x80)) * 0x0002040810204081u >> 56;
 }
 
-static inline uint32_t lexer_count_printable(const uint8_t *text, char except) {
-    uint32_t count = 0;
-    while (count < 16 && text[count] >= ' ' && text[count] < 0x80 && text[count] != except)
-        count++;
-    return count;
+static inline uint64_t lexer_letter_bits(const uint8_t *text) {
+    uint64_t bits = 0;
+    for (uint32_t i = 0; i < 16; i += 8) {
+        uint64_t bytes = lexer_load_u64(text + i);
+        uint64_t others = lexer_between(bytes, '0', '9') | lexer_between(bytes, '_', '_');
+        bits |= lexer_gather(lexer_between(bytes | LEXER_EACH_BYTE(0x20), 'a', 'z') | others) << i;
+    }
+    return bits;
+}
+
+static inline uint64_t lexer_blank_bits(const uint8_t *text) {
+    uint64_t bits = 0;
+    for (uint32_t i = 0; i < 16; i += 8) {
+        uint64_t bytes = lexer_load_u64(text + i);
+        bits |= lexer_gather(lexer_between(bytes, '\t', '\r') | lexer_between(bytes, ' ', ' '))
+                << i;
+    }
+    return bits;
+}
+
+static inline uint64_t lexer_printable_bits(const uint8_t *text, char except) {
+    uint64_t bits = 0;
+    for (uint32_t i = 0; i < 16; i += 8) {
+        uint64_t bytes = lexer_load_u64(text + i);
+        uint64_t printable =
+            lexer_between(bytes, ' ', 0x7F) & ~lexer_between(bytes, except, except);
+        bits |= lexer_gather(printable) << i;
+    }
+    return bits;
 }
 
 #endif
 
-static inline const uint8_t *lexer_skip_printable(const uint8_t *text, char except) {
-    uint32_t count;
-    while ((count = lexer_count_printable(text, except)) == 16)
+static inline const uint8_t *lexer_skip_letters(const uint8_t *text) {
+    uint64_t bits;
+    while ((bits = lexer_letter_bits(text)) == 0xFFFF)
         text += 16;
-    return text + count;
+    return text + trailing_zeros(~bits);
+}
+
+static inline const uint8_t *lexer_skip_printable(const uint8_t *text, char except) {
+    uint64_t bits;
+    while ((bits = lexer_printable_bits(text, except)) == 0xFFFF)
+        text += 16;
+    return text + trailing_zeros(~bits);
 }
 
 // ---- Unicode and comments
@@ -225,74 +297,71 @@ static const uint8_t *lexer_check_encoding(const Lexer *lexer) {
 // ---- Names
 // ---------------------------------------------------------------------------------------
 
-static inline uint64_t lexer_load_u64(const uint8_t *bytes) {
-    return load_u32(bytes) | (uint64_t)load_u32(bytes + 4) << 32;
-}
-
+// Adds the name that a probe did not find.
 static NEVER_INLINE uint32_t lexer_add_symbol(Lexer *lexer, const uint8_t *text, uint32_t length,
-                                              uint64_t first, uint64_t second, uint32_t hash) {
-    WgslSymbol symbol = {.head = {first, second}, .span = lexer_span(lexer, text, text + length)};
-    Text spelling = {(const char *)text, length};
-    symbol.word = (uint16_t)wgsl_find_word(spelling, wgsl_hash_head(symbol.head));
-    const WgslWord *word = &wgsl_words[symbol.word];
-    symbol.token = word->role == WORD_KEYWORD ? (uint16_t)word->value : TOKEN_NAME;
-    if (word->role == WORD_RESERVED)
-        context_fail(lexer->context, symbol.span, "'%s' is a reserved word", word->spelling);
-    if (text[0] == '_' && text[1] == '_')
-        context_fail(lexer->context, symbol.span, "a name may not start with two underscores");
-    if (text[0] == '_' && length == 1) symbol.token = TOKEN_UNDERSCORE;
+                                              TableProbe probe) {
+    ARRAY_RESERVE(lexer->context, lexer->lexed.symbols, 1);
+    uint32_t id = lexer->lexed.symbols.count++;
+    WgslSymbol *symbol = &lexer->lexed.symbols.items[id];
+    table_add_after(lexer->context, &lexer->symbol_table, &probe, id);
 
-    uint32_t id = lexer->lexed.symbols.count;
-    ARRAY_PUSH(lexer->context, lexer->lexed.symbols, symbol);
-    table_add(lexer->context, &lexer->symbol_table, hash, id);
+    uint64_t head[2];
+    lexer_load_head(text, min_u32(length, sizeof head), head);
+    uint32_t row = wgsl_find_word((Text){(const char *)text, length}, wgsl_hash_head(head));
+    const WgslWord *word = &wgsl_words[row];
+    *symbol =
+        (WgslSymbol){.head = {head[0], head[1]},
+                     .span = lexer_span(lexer, text, text + length),
+                     .word = (uint16_t)row,
+                     .token = word->role == WORD_KEYWORD ? (uint16_t)word->value : TOKEN_NAME};
+    if (word->role == WORD_RESERVED)
+        context_fail(lexer->context, symbol->span, "'%s' is a reserved word", word->spelling);
+    if (text[0] == '_' && text[1] == '_')
+        context_fail(lexer->context, symbol->span, "a name may not start with two underscores");
+    if (text[0] == '_' && length == 1) symbol->token = TOKEN_UNDERSCORE;
     return id;
 }
 
-// For a name of under 16 bytes, which its head tells from all others.
-static inline uint32_t lexer_intern_short(Lexer *lexer, const uint8_t *text, uint32_t length) {
-    static const uint8_t ones_then_zeros[32] = {255, 255, 255, 255, 255, 255, 255, 255,
-                                                255, 255, 255, 255, 255, 255, 255, 255};
-    const uint8_t *mask = ones_then_zeros + 16 - length;
-    uint64_t head[2] = {lexer_load_u64(text) & lexer_load_u64(mask),
-                        lexer_load_u64(text + 8) & lexer_load_u64(mask + 8)};
-    uint32_t hash = wgsl_hash_head(head);
-    TableProbe probe = table_probe(&lexer->symbol_table, hash);
+// A short name's head tells it from all others.
+static ALWAYS_INLINE uint32_t lexer_intern_short(Lexer *lexer, const uint8_t *text,
+                                                 uint32_t length) {
+    uint64_t head[2];
+    lexer_load_head(text, length, head);
+    TableProbe probe = table_probe(&lexer->symbol_table, wgsl_hash_head(head));
     for (uint32_t id; (id = table_next(&probe));) {
         const WgslSymbol *symbol = &lexer->lexed.symbols.items[id];
         if (symbol->head[0] == head[0] && symbol->head[1] == head[1]) return id;
     }
-    return lexer_add_symbol(lexer, text, length, head[0], head[1], hash);
+    return lexer_add_symbol(lexer, text, length, probe);
 }
 
 static uint32_t lexer_intern_long(Lexer *lexer, const uint8_t *text, uint32_t length) {
-    uint32_t hash = hash_word(length, lexer_load_u64(text + length - 8));
-    for (uint32_t i = 0; i + 8 < length; i += 8)
-        hash = hash_word(hash, lexer_load_u64(text + i));
-    TableProbe probe = table_probe(&lexer->symbol_table, hash);
+    uint64_t words[2] = {length, 0};
+    for (uint32_t i = 0; i + 16 < length; i += 16) {
+        words[0] = lexer_load_u64(text + i) + wgsl_hash_head(words);
+        words[1] = lexer_load_u64(text + i + 8);
+    }
+    uint64_t tail[2] = {lexer_load_u64(text + length - 16), lexer_load_u64(text + length - 8)};
+    TableProbe probe =
+        table_probe(&lexer->symbol_table, wgsl_hash_head(words) + wgsl_hash_head(tail));
     for (uint32_t id; (id = table_next(&probe));) {
         Span known = lexer->lexed.symbols.items[id].span;
         if (known.length == length && memcmp(lexer->source + known.offset, text, length) == 0)
             return id;
     }
-    return lexer_add_symbol(lexer, text, length, lexer_load_u64(text), lexer_load_u64(text + 8),
-                            hash);
+    return lexer_add_symbol(lexer, text, length, probe);
 }
 
 // A name that is long, or not all ASCII. Gives its end.
 static NEVER_INLINE const uint8_t *lexer_read_unusual_name(Lexer *lexer, const uint8_t *begin,
                                                            WgslToken *token) {
-    const uint8_t *end = begin;
-    for (;;) {
-        uint32_t count = lexer_count_letters(end);
-        end += count;
-        if (count == 16) continue;
-        const uint8_t *next = end;
-        if (*end < 0x80 || wgsl_letter_class(lexer_decode(lexer, &next)) == WGSL_NO_LETTER) break;
-        end = next;
-    }
+    const uint8_t *end, *next = begin;
+    do
+        end = next = lexer_skip_letters(next);
+    while (*end >= 0x80 && wgsl_letter_class(lexer_decode(lexer, &next)) != WGSL_NO_LETTER);
     uint32_t length = (uint32_t)(end - begin);
-    token->value = length < 16 ? lexer_intern_short(lexer, begin, length)
-                               : lexer_intern_long(lexer, begin, length);
+    token->value = length <= LEXER_SHORT_NAME ? lexer_intern_short(lexer, begin, length)
+                                              : lexer_intern_long(lexer, begin, length);
     token->kind = lexer->lexed.symbols.items[token->value].token;
     return end;
 }
@@ -319,19 +388,22 @@ static Value lexer_suffixed_integer(const Lexer *lexer, const WgslNumber *number
     return constant_scalar(lexer->pool, scalar, (uint64_t)number->integer);
 }
 
-static NEVER_INLINE const uint8_t *lexer_read_number(Lexer *lexer, const uint8_t *begin,
-                                                     WgslToken *token) {
+static bool lexer_is_letter_or_digit(uint8_t byte) {
+    return lexer_classes[byte] == LEXER_LETTER || lexer_classes[byte] == LEXER_DIGIT;
+}
+
+static NEVER_INLINE const uint8_t *lexer_read_new_number(Lexer *lexer, const uint8_t *begin,
+                                                         WgslToken *token) {
     WgslNumber number;
     wgsl_read_number(begin, &number);
     Span span = lexer_span(lexer, begin, number.end);
     if (number.error) context_fail(lexer->context, span, "%s", number.error);
-    if (lexer_classes[*number.end] == LEXER_LETTER) {
-        span.length += lexer_count_letters(number.end);
+    if (lexer_is_letter_or_digit(*number.end)) {
+        span = lexer_span(lexer, begin, lexer_skip_letters(number.end));
         context_fail(lexer->context, span, "this number has an unknown suffix; WGSL has %s",
                      number.is_float ? "'f' and 'h'" : "'i', 'u', 'f' and 'h'");
     }
 
-    token->kind = TOKEN_LITERAL;
     if (number.suffix && number.is_float)
         token->value = lexer_suffixed_float(lexer, &number, span);
     else if (number.suffix)
@@ -342,6 +414,28 @@ static NEVER_INLINE const uint8_t *lexer_read_number(Lexer *lexer, const uint8_t
     else
         token->value = constant_scalar(lexer->pool, SCALAR_ABSTRACT_INT, (uint64_t)number.integer);
     return number.end;
+}
+
+// Most literals are short and come again and again. What is a literal from its start to the end of
+// its letters, digits and points is always the same one: only an 'e' or 'p' could take in more.
+static const uint8_t *lexer_read_number(Lexer *lexer, const uint8_t *begin, WgslToken *token) {
+    token->kind = TOKEN_LITERAL;
+    uint32_t length = 1;
+    while (length <= 8 && (lexer_is_letter_or_digit(begin[length]) || begin[length] == '.'))
+        length++;
+    if (length > 8) return lexer_read_new_number(lexer, begin, token);
+
+    uint64_t head[2];
+    lexer_load_head(begin, length, head);
+    LexerLiteral *recent =
+        &lexer->recent_literals[wgsl_hash_head(head) >> (32 - LEXER_RECENT_BITS)];
+    if (recent->spelling == head[0]) {
+        token->value = recent->constant;
+        return begin + length;
+    }
+    const uint8_t *end = lexer_read_new_number(lexer, begin, token);
+    if (end == begin + length) *recent = (LexerLiteral){head[0], token->value};
+    return end;
 }
 
 // ---- Operators and template lists (WGSL 3.9)
@@ -413,12 +507,12 @@ static inline const uint8_t *lexer_read_operator(Lexer *lexer, const uint8_t *te
 // ---- The whole source
 // ----------------------------------------------------------------------------
 
-// Reads what starts with no character of WGSL's ASCII. Leaves the token's kind 0 for a blank.
+// Reads what starts with no character of WGSL's ASCII.
 static NEVER_INLINE const uint8_t *lexer_read_other(Lexer *lexer, const uint8_t *begin,
                                                     WgslToken *token) {
+    if (begin == lexer->source_end) return begin + LEXER_STEP; // past the padding's other NULs
     const uint8_t *end = begin;
     uint32_t code_point = lexer_decode(lexer, &end);
-    token->kind = 0;
     if (unicode_is_line_break(code_point) || code_point == 0x200E || code_point == 0x200F)
         return end;
     if (wgsl_letter_class(code_point) == WGSL_FIRST_LETTER)
@@ -435,52 +529,56 @@ static NEVER_INLINE const uint8_t *lexer_read_other(Lexer *lexer, const uint8_t 
     context_fail(lexer->context, span, "unexpected character U+%04X", (unsigned)code_point);
 }
 
-// Reads tokens into the room that the array has, and gives the place where it stopped.
-static const uint8_t *lexer_fill(Lexer *lexer, const uint8_t *text) {
-    const uint8_t *source = lexer->source;
+// Reads anything but a short name or a plain operator. Leaves the token's kind 0 if there is none.
+static NEVER_INLINE const uint8_t *lexer_read_involved(Lexer *lexer, const uint8_t *text,
+                                                       WgslToken *token) {
+    LexerClass class = (LexerClass)lexer_classes[*text];
+    if (class == LEXER_DIGIT || *text == '.') return lexer_read_number(lexer, text, token);
+    if (class == LEXER_LETTER) return lexer_read_unusual_name(lexer, text, token);
+    token->kind = 0;
+    if (class != LEXER_OPERATOR) return lexer_read_other(lexer, text, token);
+    if (text[0] == '/' && text[1] == '/') return lexer_skip_line_comment(lexer, text + 2);
+    if (text[0] == '/' && text[1] == '*') return lexer_skip_block_comment(lexer, text);
+    return lexer_read_operator(lexer, text, token);
+}
+
+// Reads the tokens that start in the next LEXER_STEP bytes, and gives the place to go on from.
+static NEVER_INLINE const uint8_t *lexer_read_window(Lexer *lexer, const uint8_t *window) {
+    uint64_t letters = lexer_letter_bits(window) | lexer_letter_bits(window + 16) << 16 |
+                       lexer_letter_bits(window + 32) << 32 | lexer_letter_bits(window + 48) << 48;
+    uint64_t blanks = lexer_blank_bits(window) | lexer_blank_bits(window + 16) << 16 |
+                      lexer_blank_bits(window + 32) << 32;
+    uint64_t starts = ~blanks & ~(letters & letters << 1) & (((uint64_t)1 << LEXER_STEP) - 1);
+    uint32_t offset = (uint32_t)(window - lexer->source);
+    uint32_t end = 0; // of what was read last, from the start of the window
+
+    ARRAY_RESERVE(lexer->context, lexer->lexed.tokens, LEXER_STEP + 1);
     WgslToken *token = lexer->lexed.tokens.items + lexer->lexed.tokens.count;
-    WgslToken *room_end = lexer->lexed.tokens.items + lexer->lexed.tokens.capacity;
-    while (token < room_end) {
-        text += *text == ' ';
-        uint8_t first = *text;
-        LexerClass class = (LexerClass)lexer_classes[first];
-        token->begin = (uint32_t)(text - source);
-        if (class == LEXER_LETTER) {
-            uint32_t length = lexer_count_letters(text);
-            if (length < 16 && text[length] < 0x80) {
-                token->value = lexer_intern_short(lexer, text, length);
-                token->kind = lexer->lexed.symbols.items[token->value].token;
-                text += length;
-            } else {
-                text = lexer_read_unusual_name(lexer, text, token);
-            }
-        } else if (class == LEXER_PUNCTUATION) {
-            token->kind = lexer_tokens[first].alone;
-            text++;
+    for (; starts; starts &= starts - 1) {
+        uint32_t start = trailing_zeros(starts);
+        const uint8_t *text = window + start;
+        uint32_t length = trailing_zeros(~(letters >> start) | 1 << (LEXER_SHORT_NAME + 1));
+        token->begin = offset + start;
+        if (lexer_tokens[text[0]].plain_before >> lexer_classes[text[1]] & 1) {
+            token->kind = lexer_tokens[text[0]].alone;
+            end = start + 1;
             if (lexer->candidates.count) lexer_track_candidates(lexer, token->kind);
-        } else if (class == LEXER_BLANK) {
-            text += lexer_count_blanks(text);
-            continue;
-        } else if (class == LEXER_DIGIT ||
-                   (first == '.' && lexer_classes[text[1]] == LEXER_DIGIT)) {
-            text = lexer_read_number(lexer, text, token);
-        } else if (first == '/' && (text[1] == '/' || text[1] == '*')) {
-            text = text[1] == '/' ? lexer_skip_line_comment(lexer, text + 2)
-                                  : lexer_skip_block_comment(lexer, text);
-            continue;
-        } else if (class == LEXER_OPERATOR) {
-            text = lexer_read_operator(lexer, text, token);
-            if (lexer->candidates.count) lexer_track_candidates(lexer, token->kind);
+        } else if (lexer_classes[text[0]] == LEXER_LETTER && length <= LEXER_SHORT_NAME &&
+                   text[length] < 0x80) {
+            token->value = lexer_intern_short(lexer, text, length);
+            token->kind = lexer->lexed.symbols.items[token->value].token;
+            end = start + length;
         } else {
-            if (text == lexer->source_end) break;
-            text = lexer_read_other(lexer, text, token);
+            end = (uint32_t)(lexer_read_involved(lexer, text, token) - window);
+            starts &= ~(uint64_t)0 << min_u32(end, LEXER_STEP) | (uint64_t)1 << start;
             if (token->kind == 0) continue;
+            if (token->kind > TOKEN_LITERAL && lexer->candidates.count)
+                lexer_track_candidates(lexer, token->kind);
         }
-        token->end = (uint32_t)(text - source);
-        token++;
+        token++->end = offset + end;
     }
     lexer->lexed.tokens.count = (uint32_t)(token - lexer->lexed.tokens.items);
-    return text;
+    return window + max_u32(end, LEXER_STEP);
 }
 
 WgslLexed wgsl_lex(WgslModule *module, uint32_t size) {
@@ -495,11 +593,12 @@ WgslLexed wgsl_lex(WgslModule *module, uint32_t size) {
     ARRAY_PUSH(context, lexer.lexed.symbols, (WgslSymbol){0});
     table_reserve(context, &lexer.symbol_table, expected_names);
 
-    const uint8_t *text = lexer_check_encoding(&lexer);
-    do {
-        ARRAY_RESERVE(context, lexer.lexed.tokens, (uint32_t)(lexer.source_end - text) / 3 + 16);
-        text = lexer_fill(&lexer, text);
-    } while (text != lexer.source_end);
+    ARRAY_RESERVE(context, lexer.lexed.tokens, size / 3 + 2 * LEXER_STEP);
+    ARRAY_RESERVE(context, module->pool.constants, min_u32(size / 64, 1024) + 16);
+    table_reserve(context, &module->pool.constant_table, min_u32(size / 128, 1024));
+
+    for (const uint8_t *text = lexer_check_encoding(&lexer); text < lexer.source_end;)
+        text = lexer_read_window(&lexer, text);
     ARRAY_PUSH(context, lexer.lexed.tokens, (WgslToken){TOKEN_END, 0, size, size});
     return lexer.lexed;
 }

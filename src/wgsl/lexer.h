@@ -15,14 +15,14 @@ typedef enum {
     TOKEN_COMMA,
     TOKEN_COLON,
     TOKEN_SEMICOLON,
-    TOKEN_PERIOD,
-    TOKEN_OPEN_BRACKET,
-    TOKEN_CLOSE_BRACKET,
-    TOKEN_OPEN_PARENTHESIS,
-    TOKEN_CLOSE_PARENTHESIS,
     TOKEN_OPEN_BRACE,
     TOKEN_CLOSE_BRACE,
+    TOKEN_PERIOD, // this and the next three go on from a name
+    TOKEN_OPEN_BRACKET,
+    TOKEN_OPEN_PARENTHESIS,
     TOKEN_OPEN_TEMPLATE,
+    TOKEN_CLOSE_BRACKET,
+    TOKEN_CLOSE_PARENTHESIS,
     TOKEN_CLOSE_TEMPLATE,
     TOKEN_EQUALS,
     TOKEN_COMPOUND_ASSIGNMENT,
@@ -109,7 +109,7 @@ typedef struct {
 } WgslLexed;
 
 // The lexer reads this far past the end of the source, where it must find zeros.
-enum { WGSL_SOURCE_PADDING = 32 };
+enum { WGSL_SOURCE_PADDING = 64 };
 
 // Splits module->source into tokens, and adds its literals to the module's pool.
 WgslLexed wgsl_lex(WgslModule *module, uint32_t size);

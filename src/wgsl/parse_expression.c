@@ -2,15 +2,29 @@
 // chains of operators, of prefixes and of accesses are loops.
 #include "wgsl/parser.h"
 
-static uint32_t parser_name(Parser *parser, const WgslToken *name) {
-    WgslSymbol *symbol = &parser->symbols[name->value];
-    if (symbol->local)
-        return parser_add_node(parser, WGSL_LOCAL, symbol->local, 0, wgsl_token_span(name));
-    if (symbol->last_user != parser->declaration) {
-        symbol->last_user = parser->declaration;
-        ARRAY_PUSH(parser->context, parser->module->uses_of_declarations, name->value);
-    }
-    return parser_add_node(parser, WGSL_PARSED_NAME, name->value, 0, wgsl_token_span(name));
+static bool parser_is_between(const WgslToken *token, WgslTokenKind first, WgslTokenKind last) {
+    return token->kind - first <= (uint32_t)(last - first);
+}
+
+static bool parser_is_leaf(const WgslToken *token) {
+    return parser_is_between(token, TOKEN_NAME, TOKEN_LITERAL);
+}
+
+// A name or a literal. Which of the three it makes is hard to foresee, so it does not branch.
+static inline uint32_t parser_leaf(Parser *parser, const WgslToken *token) {
+    bool is_name = token->kind == TOKEN_NAME;
+    uint32_t name = is_name ? token->value : 0;
+    WgslSymbol *symbol = &parser->symbols[name];
+    uint32_t local = symbol->local;
+    bool is_new_use = is_name & (local == 0) & (symbol->last_user != parser->declaration);
+    symbol->last_user = is_new_use ? parser->declaration : symbol->last_user;
+    *parser->next_use = name;
+    parser->next_use += is_new_use;
+
+    uint32_t kind = !is_name ? WGSL_LITERAL : local ? WGSL_LOCAL : WGSL_PARSED_NAME;
+    uint32_t leaf = parser_add_node(parser, kind, local ? local : name, 0, wgsl_token_span(token));
+    parser->nodes[leaf].constant = token->value - name;
+    return leaf;
 }
 
 // Reads expressions and the token that closes them, and adds a node with them as its operands.
@@ -31,8 +45,8 @@ static uint32_t parser_list(Parser *parser, uint32_t kind, uint32_t begin, WgslT
     return parser_add_node(parser, kind, first, count, parser_span_from(parser, begin));
 }
 
-static uint32_t parser_elaborated_name(Parser *parser, const WgslToken *token) {
-    uint32_t name = parser_name(parser, token);
+static inline uint32_t parser_elaborated_name(Parser *parser, const WgslToken *token) {
+    uint32_t name = parser_leaf(parser, token);
     if (!parser_accept(parser, TOKEN_OPEN_TEMPLATE)) return name;
     parser->nodes[name].b = true;
     uint32_t list = parser_list(parser, WGSL_PARSED_TEMPLATE, token->begin, TOKEN_CLOSE_TEMPLATE);
@@ -62,9 +76,10 @@ static uint32_t parser_enclosed(Parser *parser, WgslTokenKind closer, const char
     return inner;
 }
 
-static uint32_t parser_literal(Parser *parser, const WgslToken *token, Value constant) {
+static uint32_t parser_boolean(Parser *parser, const WgslToken *token) {
     uint32_t literal = parser_add_node(parser, WGSL_LITERAL, 0, 0, wgsl_token_span(token));
-    parser->nodes[literal].constant = constant;
+    parser->nodes[literal].constant =
+        constant_bool(&parser->module->pool, token->kind == TOKEN_TRUE);
     return literal;
 }
 
@@ -79,12 +94,11 @@ static uint32_t parser_primary(Parser *parser) {
         parser->nodes[call].severities = parser->severities;
         return call;
     }
-    if (token->kind == TOKEN_LITERAL) return parser_literal(parser, token, token->value);
+    if (token->kind == TOKEN_LITERAL) return parser_leaf(parser, token);
     if (token->kind == TOKEN_OPEN_PARENTHESIS)
         return parser_enclosed(parser, TOKEN_CLOSE_PARENTHESIS, "')'");
     if (token->kind == TOKEN_TRUE || token->kind == TOKEN_FALSE)
-        return parser_literal(parser, token,
-                              constant_bool(&parser->module->pool, token->kind == TOKEN_TRUE));
+        return parser_boolean(parser, token);
     parser->token--;
     parser_fail_expected(parser, "an expression");
 }
@@ -124,7 +138,7 @@ static uint32_t parser_add_prefix(Parser *parser, uint32_t token_kind, uint32_t 
     return node;
 }
 
-uint32_t parser_unary(Parser *parser) {
+static NEVER_INLINE uint32_t parser_compound_unary(Parser *parser) {
     const WgslToken *first = parser->token;
     while (parser_is_prefix(parser->token->kind))
         parser->token++;
@@ -141,10 +155,18 @@ uint32_t parser_unary(Parser *parser) {
     return operand;
 }
 
+uint32_t parser_unary(Parser *parser) {
+    const WgslToken *token = parser->token;
+    if (!parser_is_leaf(token) || parser_is_between(token + 1, TOKEN_PERIOD, TOKEN_OPEN_TEMPLATE))
+        return parser_compound_unary(parser);
+    parser->token++;
+    return parser_leaf(parser, token);
+}
+
 // The functions below go on from a first unary expression, `left`, which starts at `begin`.
 
 static bool parser_sees(const Parser *parser, WgslTokenKind first, WgslTokenKind last) {
-    return parser->token->kind - first <= (uint32_t)(last - first);
+    return parser_is_between(parser->token, first, last);
 }
 
 static uint32_t parser_add_binary(Parser *parser, uint32_t operator_kind, uint32_t begin,

@@ -293,18 +293,22 @@ static void parser_declaration_after_attributes(Parser *parser, WgslDeclaration 
     }
 }
 
+static uint32_t parser_use_count(const Parser *parser) {
+    return (uint32_t)(parser->next_use - parser->module->uses_of_declarations.items);
+}
+
 static void parser_declaration(Parser *parser) {
     WgslModule *module = parser->module;
     WgslSyntax *syntax = parser->syntax;
     uint8_t module_severities = parser->severities;
     parser->declaration = module->declarations.count;
     WgslDeclaration declaration = {.first_node = parser->node_count,
-                                   .first_use = module->uses_of_declarations.count};
+                                   .first_use = parser_use_count(parser)};
     WgslDeclarationSyntax parts = {.first_field = syntax->fields.count};
     parts.attributes = parser_attributes(parser);
     parser_declaration_after_attributes(parser, &declaration, &parts);
     declaration.end_node = parser->node_count;
-    declaration.use_count = module->uses_of_declarations.count - declaration.first_use;
+    declaration.use_count = parser_use_count(parser) - declaration.first_use;
     ARRAY_PUSH(parser->context, module->declarations, declaration);
     ARRAY_PUSH(parser->context, syntax->declarations, parts);
     parser->severities = module_severities;
@@ -363,7 +367,11 @@ void wgsl_parse_tokens(WgslSyntax *syntax, const WgslLexed *lexed, uint32_t allo
                      .module = module,
                      .syntax = syntax};
     ARRAY_RESERVE(context, module->locals, token_count / 24 + 1);
-    ARRAY_RESERVE(context, module->uses_of_declarations, token_count / 8 + 1);
+    ARRAY_RESERVE(context, module->uses_of_declarations, token_count);
+    parser.next_use = module->uses_of_declarations.items;
+    ARRAY_RESERVE(context, module->declarations, token_count / 48 + 4);
+    ARRAY_RESERVE(context, syntax->declarations, token_count / 48 + 4);
+    ARRAY_RESERVE(context, syntax->fields, token_count / 24 + 4);
     ARRAY_PUSH(context, module->locals, (WgslLocal){0});
     ARRAY_PUSH(context, module->declarations, (WgslDeclaration){0});
     ARRAY_PUSH(context, syntax->declarations, (WgslDeclarationSyntax){0});

@@ -32,6 +32,7 @@ typedef struct {
     uint32_t depth_left;
     WgslSymbol *symbols;
     uint32_t declaration; // the one being read
+    uint32_t *next_use;   // in the module's uses, which have room for every token
     uint8_t severities;   // as a call's node keeps them
 
     // Finished lists grow from the start of the module's operands, and open ones from its end.
