@@ -4,6 +4,7 @@
 #
 # Internal headers come first, each after those that it includes, with their declarations made
 # static. A function's definition takes its linkage from its declaration, so needs no change.
+# C wants a length where a static array is declared, so an `extern` array in src/ must state one.
 cmake_minimum_required(VERSION 3.16)
 get_filename_component(root "${CMAKE_CURRENT_LIST_DIR}/.." ABSOLUTE)
 
@@ -44,7 +45,7 @@ endfunction()
 # Appends a file of src/, unless it is there already, after the headers that it needs.
 function(append_file name)
     get_property(is_there GLOBAL PROPERTY "appended ${name}" SET)
-    if(is_there OR name STREQUAL "umber.h")
+    if(is_there OR NOT EXISTS "${root}/src/${name}") # umber.h stays a file of its own
         return()
     endif()
     set_property(GLOBAL PROPERTY "appended ${name}" TRUE)

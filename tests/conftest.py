@@ -6,8 +6,10 @@ import pytest
 
 from judges import corpora, sweep
 from judges.dawn import Dawn
+from judges.interpreter import Interpreter
 from judges.microsoft import Microsoft
 from judges.peers import Naga
+from judges.routes import Dxil
 from judges.vkd3d import Vkd3d
 
 
@@ -33,6 +35,18 @@ def dawn():
 def naga():
     with Naga() as host:
         yield host
+
+
+@pytest.fixture(scope="session")
+def dxil(microsoft, vkd3d):
+    """The main route: WGSL to DXIL with default options, validated, then run by vkd3d."""
+    return Dxil(microsoft, vkd3d)
+
+
+@pytest.fixture(scope="session")
+def interpreted_dxil(microsoft):
+    """The same for compute shaders with 16-bit types, which vkd3d refuses."""
+    return Dxil(microsoft, Interpreter(microsoft))
 
 
 @pytest.hookimpl(tryfirst=True)
