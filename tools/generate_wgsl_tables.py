@@ -138,7 +138,7 @@ def words_table() -> str:
             fields = f'"{spelling}", {len(spelling)}, WORD_{word[1]}, {more}, {word[2]}'
             rows.append(f"    {{{fields}}},\n")
     return (
-        f"{HEADER}\nconst WgslWord wgsl_words[] = {{\n{''.join(rows)}}};\n\n"
+        f"{HEADER}\nconst WgslWord wgsl_words[WGSL_WORD_ROWS] = {{\n{''.join(rows)}}};\n\n"
         "// The first row of each spelling, by its hash, with linear probing.\n"
         f"static const uint16_t wgsl_word_slots[{SLOT_COUNT}] = {{\n"
         f"{wrapped([f'[{slot}]={row}' for slot, row in sorted(slots.items())])}}};\n"

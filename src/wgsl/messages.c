@@ -24,7 +24,7 @@ void wgsl_fail_feature(const WgslModule *module, UmberWgslFeature feature, Span 
 }
 
 void wgsl_consider_words(Suggestion *suggestion, WgslWordRole role) {
-    for (uint32_t row = 1; row < wgsl_word_count; row++) {
+    for (uint32_t row = 1; row < WGSL_WORD_ROWS; row++) {
         if (wgsl_words[row].role == role)
             suggestion_consider(suggestion, text_from(wgsl_words[row].spelling));
     }
@@ -40,7 +40,7 @@ void wgsl_fail_word(const WgslModule *module, Span span, WgslWordRole role, cons
     Suggestion suggestion = {.mistyped = wgsl_text(module, span)};
     wgsl_consider_words(&suggestion, role);
     Buffer choices = {.context = context};
-    for (uint32_t row = 1; row < wgsl_word_count; row++) {
+    for (uint32_t row = 1; row < WGSL_WORD_ROWS; row++) {
         if (wgsl_words[row].role != role) continue;
         buffer_add_string(&choices, choices.size ? ", " : "the choices are: ");
         buffer_add_string(&choices, wgsl_words[row].spelling);

@@ -10,21 +10,20 @@ static bool parser_is_leaf(const WgslToken *token) {
     return parser_is_between(token, TOKEN_NAME, TOKEN_LITERAL);
 }
 
-// A name or a literal. Which of the three it makes is hard to foresee, so it does not branch.
 static inline uint32_t parser_leaf(Parser *parser, const WgslToken *token) {
-    bool is_name = token->kind == TOKEN_NAME;
-    uint32_t name = is_name ? token->value : 0;
-    WgslSymbol *symbol = &parser->symbols[name];
-    uint32_t local = symbol->local;
-    bool is_new_use = is_name & (local == 0) & (symbol->last_user != parser->declaration);
-    symbol->last_user = is_new_use ? parser->declaration : symbol->last_user;
-    *parser->next_use = name;
-    parser->next_use += is_new_use;
-
-    uint32_t kind = !is_name ? WGSL_LITERAL : local ? WGSL_LOCAL : WGSL_PARSED_NAME;
-    uint32_t leaf = parser_add_node(parser, kind, local ? local : name, 0, wgsl_token_span(token));
-    parser->nodes[leaf].constant = token->value - name;
-    return leaf;
+    Span span = wgsl_token_span(token);
+    uint32_t value = token->value;
+    if (token->kind == TOKEN_LITERAL) {
+        uint32_t literal = parser_add_node(parser, WGSL_LITERAL, 0, 0, span);
+        parser->nodes[literal].constant = value;
+        return literal;
+    }
+    WgslSymbol *symbol = &parser->symbols[value];
+    if (symbol->local) return parser_add_node(parser, WGSL_LOCAL, symbol->local, 0, span);
+    *parser->next_use = value;
+    parser->next_use += symbol->last_user != parser->declaration;
+    symbol->last_user = parser->declaration;
+    return parser_add_node(parser, WGSL_PARSED_NAME, value, 0, span);
 }
 
 // Reads expressions and the token that closes them, and adds a node with them as its operands.

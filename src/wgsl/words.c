@@ -7,8 +7,6 @@
 #include "wgsl/letters.inc"
 #include "wgsl/words.inc"
 
-const uint32_t wgsl_word_count = COUNT_OF(wgsl_words);
-
 uint32_t wgsl_find_word(Text spelling, uint32_t head_hash) {
     for (uint32_t slot = head_hash;; slot++) {
         uint32_t row = wgsl_word_slots[slot % COUNT_OF(wgsl_word_slots)];
@@ -25,7 +23,7 @@ const WgslWord *wgsl_word_in_role(uint32_t first, WgslWordRole role) {
 }
 
 const char *wgsl_spelling(WgslWordRole role, uint32_t value) {
-    uint32_t row = wgsl_word_count - 1;
+    uint32_t row = WGSL_WORD_ROWS - 1;
     while (row && (wgsl_words[row].role != role || wgsl_words[row].value != value))
         row--;
     return wgsl_words[row].spelling;

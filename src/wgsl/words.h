@@ -48,9 +48,9 @@ typedef struct {
     uint32_t value;
 } WgslWord;
 
-// Row 0 has no role.
-extern const WgslWord wgsl_words[];
-extern const uint32_t wgsl_word_count;
+// Row 0 has no role, nor have the spare rows at the end.
+enum { WGSL_WORD_ROWS = 544 };
+extern const WgslWord wgsl_words[WGSL_WORD_ROWS];
 
 // Of the first 16 bytes of a name, as little-endian words with zeros after a shorter name.
 static inline uint32_t wgsl_hash_head(const uint64_t head[2]) {

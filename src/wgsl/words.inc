@@ -1,6 +1,6 @@
 // Made by tools/generate_wgsl_tables.py; do not edit.
 
-const WgslWord wgsl_words[] = {
+const WgslWord wgsl_words[WGSL_WORD_ROWS] = {
     {"", 0, WORD_NONE, false, 0},
     {"alias", 5, WORD_KEYWORD, false, TOKEN_ALIAS},
     {"break", 5, WORD_KEYWORD, false, TOKEN_BREAK},
