@@ -21,7 +21,7 @@ uint32_t checker_attribute_value(Checker *checker, const WgslAttribute *attribut
     checker_known_by(checker, argument, WGSL_CONST_TIME, subject);
     int64_t value = checker_integer(checker, argument);
     if (value < least)
-        context_fail(checker->context, argument->span, "'@%s' must be at least %u here, not %lld",
+        context_fail(checker->context, argument->span, "'@%s' must be at least %u, not %lld",
                      wgsl_spelling(WORD_ATTRIBUTE, attribute->kind), least, (long long)value);
     return (uint32_t)value;
 }
@@ -34,7 +34,10 @@ static void checker_member_layout(Checker *checker, const WgslField *field, Memb
     const WgslAttribute *align =
         wgsl_attribute(checker->syntax, field->attributes, ATTRIBUTE_ALIGN);
     if (align) {
-        member->align = checker_attribute_value(checker, align, info.align);
+        member->align = checker_attribute_value(checker, align, 1);
+        if (member->align < info.align)
+            context_fail(checker->context, align->span, "'%s' needs an alignment of at least %u",
+                         checker_type_name(checker, member->type), info.align);
         if (member->align & (member->align - 1))
             context_fail(checker->context, align->span, "'@align' must be a power of two");
     }
@@ -43,7 +46,10 @@ static void checker_member_layout(Checker *checker, const WgslField *field, Memb
     if (info.holds & HOLDS_RUNTIME_SIZE)
         context_fail(checker->context, size->span,
                      "'@size' cannot be applied to an array of run-time size");
-    member->size = checker_attribute_value(checker, size, info.size);
+    member->size = checker_attribute_value(checker, size, 1);
+    if (member->size < info.size)
+        context_fail(checker->context, size->span, "'%s' needs a size of at least %u",
+                     checker_type_name(checker, member->type), info.size);
 }
 
 static void checker_struct(Checker *checker, const WgslDeclarationSyntax *parts) {

@@ -45,6 +45,7 @@ static _Noreturn void checker_fail_unknown_name(const Checker *checker, const Wg
         suggestion_consider(&suggestion, wgsl_text(module, checker->declarations[i].span));
     for (WgslWordRole role = WORD_TYPE; role <= WORD_TEXEL_FORMAT; role++)
         wgsl_consider_words(&suggestion, role);
+    wgsl_consider_foreign_names(&suggestion);
     context_fail(checker->context, node->span, "'%.*s' is not declared%s",
                  WGSL_QUOTE(module, node->span),
                  wgsl_suggestion_text(checker->context, &suggestion));
@@ -104,7 +105,7 @@ static void checker_name(Checker *checker, WgslNode *node) {
 // Makes the node a reference if its base is a reference or a pointer. Gives the composite's type.
 static Type checker_access_base(Checker *checker, WgslNode *node) {
     const WgslNode *base = &checker->nodes[node->a];
-    if (base->flags & WGSL_IS_REFERENCE) {
+    if ((base->flags & (WGSL_IS_REFERENCE | WGSL_IS_LOADED)) == WGSL_IS_REFERENCE) {
         checker_make_reference(node, base->space, base->access);
         node->flags |= CHECKER_IS_PART;
         return base->type;

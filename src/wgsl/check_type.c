@@ -21,7 +21,7 @@ void checker_fail_meaning(Checker *checker, const WgslNode *node, const char *wa
         case WORD_ACCESS: found = "an access mode"; break;
         case WORD_ADDRESS_SPACE: found = "an address space"; break;
         case WORD_TEXEL_FORMAT: found = "a texel format"; break;
-        default: found = "a type that needs a template list '<...>'"; break;
+        default: found = "incomplete without a template list '<...>'"; break;
         }
     } else if (node->flags & WGSL_IS_REFERENCE) {
         found = "a variable";
@@ -51,6 +51,20 @@ void checker_type_limits(const Checker *checker, Type type, Span span) {
 // ---- What a type may be used for
 // -----------------------------------------------------------------
 
+// The innermost member on a way to what the type holds, or NULL.
+static const Member *checker_member_holding(const Checker *checker, Type type, uint32_t holds) {
+    const Member *member = NULL;
+    while (checker_holds(checker, type) & holds && type >= FIXED_TYPE_COUNT) {
+        const TypeInfo *info = type_info(checker->pool, type);
+        type = info->element;
+        if (info->kind != KIND_STRUCT) continue;
+        for (member = info->members; !(checker_holds(checker, member->type) & holds);)
+            member++;
+        type = member->type;
+    }
+    return member;
+}
+
 // Fails if the type is or holds any of `forbidden`.
 static void checker_forbid(const Checker *checker, Type type, uint32_t forbidden, Span span,
                            const char *subject) {
@@ -70,9 +84,15 @@ static void checker_forbid(const Checker *checker, Type type, uint32_t forbidden
     };
     uint32_t found = checker_holds(checker, type) & forbidden;
     for (size_t i = 0; found && i < COUNT_OF(kinds); i++) {
-        if (found & kinds[i].holds)
-            context_fail(checker->context, span, "%s cannot be '%s': it may not be or hold %s",
-                         subject, checker_type_name(checker, type), kinds[i].name);
+        if (!(found & kinds[i].holds)) continue;
+        context_report(checker->context, UMBER_ERROR, span,
+                       "%s cannot be '%s': it may not be or hold %s", subject,
+                       checker_type_name(checker, type), kinds[i].name);
+        const Member *member = checker_member_holding(checker, type, kinds[i].holds);
+        if (member && member->span.length)
+            context_report(checker->context, UMBER_NOTE, member->span, "the member '%.*s' is '%s'",
+                           TEXT_ARGUMENTS(member->name), checker_type_name(checker, member->type));
+        context_stop(checker->context, UMBER_INVALID);
     }
 }
 

@@ -30,6 +30,28 @@ void wgsl_consider_words(Suggestion *suggestion, WgslWordRole role) {
     }
 }
 
+void wgsl_consider_foreign_names(Suggestion *suggestion) {
+    static const struct {
+        char foreign[12], wgsl[12];
+    } names[] = {
+        {"float", "f32"},        {"half", "f16"},          {"int", "i32"},
+        {"uint", "u32"},         {"float2", "vec2f"},      {"float3", "vec3f"},
+        {"float4", "vec4f"},     {"int2", "vec2i"},        {"int3", "vec3i"},
+        {"int4", "vec4i"},       {"uint2", "vec2u"},       {"uint3", "vec3u"},
+        {"uint4", "vec4u"},      {"ivec2", "vec2i"},       {"ivec3", "vec3i"},
+        {"ivec4", "vec4i"},      {"uvec2", "vec2u"},       {"uvec3", "vec3u"},
+        {"uvec4", "vec4u"},      {"mat2", "mat2x2f"},      {"mat3", "mat3x3f"},
+        {"mat4", "mat4x4f"},     {"lerp", "mix"},          {"frac", "fract"},
+        {"ddx", "dpdx"},         {"ddy", "dpdy"},          {"dFdx", "dpdx"},
+        {"dFdy", "dpdy"},        {"rsqrt", "inverseSqrt"}, {"float3x3", "mat3x3f"},
+        {"float4x4", "mat4x4f"},
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (text_equal(suggestion->mistyped, text_from(names[i].foreign)))
+            suggestion->nearest = text_from(names[i].wgsl);
+    }
+}
+
 const char *wgsl_suggestion_text(Context *context, const Suggestion *suggestion) {
     if (!suggestion->nearest.length) return "";
     return text_format(context, "; did you mean '%.*s'?", TEXT_ARGUMENTS(suggestion->nearest)).data;

@@ -24,6 +24,8 @@ static inline void wgsl_require(const WgslModule *module, UmberWgslFeature featu
 }
 
 void wgsl_consider_words(Suggestion *suggestion, WgslWordRole role);
+// Knows what WGSL calls some types and functions of HLSL and GLSL.
+void wgsl_consider_foreign_names(Suggestion *suggestion);
 // "; did you mean 'x'?", or "".
 const char *wgsl_suggestion_text(Context *context, const Suggestion *suggestion);
 

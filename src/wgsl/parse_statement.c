@@ -159,8 +159,10 @@ static void parser_effect(Parser *parser) {
     } else {
         parser->token--;
         kind = WGSL_PARSED_CALL_STATEMENT;
-        if (first->kind != TOKEN_NAME || parser->nodes[left].kind != WGSL_PARSED_CALL)
+        if (first->kind != TOKEN_NAME || parser->nodes[left].kind != WGSL_PARSED_CALL) {
+            parser_reject_c_declaration(parser, first);
             parser_fail_expected(parser, "an assignment or a call");
+        }
     }
     uint32_t node =
         parser_add_node(parser, kind, left, right, parser_span_from(parser, first->begin));

@@ -15,6 +15,8 @@ enum {
 void parser_fail_expected(const Parser *parser, const char *what) {
     const WgslToken *token = parser->token;
     Span span = wgsl_token_span(token);
+    if (token->kind == TOKEN_PLUS_PLUS)
+        context_fail(parser->context, span, "'++' is only a statement of its own, as in 'i++;'");
     // A missing semicolon belongs to the line before.
     if (strcmp(what, "';'") == 0)
         context_fail(parser->context, wgsl_token_span(token - 1), "expected ';' after '%.*s'",
@@ -22,12 +24,20 @@ void parser_fail_expected(const Parser *parser, const char *what) {
     if (token->kind == TOKEN_END)
         context_fail(parser->context, wgsl_token_span(token - 1),
                      "expected %s, found the end of the source", what);
-    if (token->kind == TOKEN_PLUS_PLUS)
-        context_fail(parser->context, span,
-                     "expected %s, found '++', which is only a statement of its own: 'i++;'", what);
+
     context_fail(parser->context, span, "expected %s, found %s'%.*s'", what,
                  token->kind >= TOKEN_ALIAS ? "the keyword " : "",
                  WGSL_QUOTE(parser->module, span));
+}
+
+void parser_reject_c_declaration(const Parser *parser, const WgslToken *first) {
+    if (first[0].kind != TOKEN_NAME || first[1].kind != TOKEN_NAME) return;
+    Span name = wgsl_token_span(&first[1]);
+    context_fail(parser->context, wgsl_token_span(first),
+                 first[2].kind == TOKEN_OPEN_PARENTHESIS
+                     ? "a function is declared as 'fn %.*s(...) -> type'"
+                     : "a variable is declared as 'var %.*s: type', or with 'let' or 'const'",
+                 WGSL_QUOTE(parser->module, name));
 }
 
 // Reads a name that has a meaning in this context alone, and gives its value.
@@ -243,6 +253,7 @@ static _Noreturn void parser_fail_declaration(const Parser *parser) {
     uint32_t kind = parser->token->kind;
     if (kind == TOKEN_ENABLE || kind == TOKEN_REQUIRES || kind == TOKEN_DIAGNOSTIC)
         context_fail(parser->context, span, "directives must come before all declarations");
+    parser_reject_c_declaration(parser, parser->token);
     if (kind == TOKEN_LET)
         context_fail(parser->context, span, "'let' is only allowed in a function; use 'const'");
     parser_fail_expected(parser, "a declaration ('fn', 'var', 'const', 'struct', ...)");

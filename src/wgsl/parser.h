@@ -57,6 +57,8 @@ typedef struct {
 
 // "expected `what`, found" the next token.
 _Noreturn void parser_fail_expected(const Parser *parser, const char *what);
+// For what is no WGSL: says how to declare a name, if two names in a row suggest that intent.
+void parser_reject_c_declaration(const Parser *parser, const WgslToken *first);
 // Reads any attributes, and applies the diagnostic filters among them to `severities`.
 WgslAttributes parser_attributes(Parser *parser);
 
