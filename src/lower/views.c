@@ -28,9 +28,20 @@ Value view_within(Builder *ir, Inst inst, uint32_t size) {
     return ir_append(ir, inst);
 }
 
+static bool is_view(const Builder *ir, Value pointer) {
+    return ir_is(ir, pointer, OP_BUFFER_VIEW) || ir_is(ir, pointer, OP_BUFFER_ARRAY_VIEW);
+}
+
+static Value view_size(Builder *ir, Inst view) {
+    if (view.op == OP_BUFFER_ARRAY_VIEW) return view.c;
+    return ir_binary(ir, OP_SUBTRACT, view_buffer_length(ir, view.a), view.b);
+}
+
+// A buffer with a dynamic offset is itself a view.
 Value view_buffer_length(Builder *ir, Value buffer) {
     uint32_t size = view_pointee(ir, ir_type(ir, buffer))->count;
     if (size) return ir_u32(ir, size);
+    if (is_view(ir, buffer)) return view_size(ir, *ir_inst(ir, buffer));
     return ir_append(ir, (Inst){.op = OP_BUFFER_LENGTH, .type = TYPE_U32, .a = buffer});
 }
 
@@ -41,17 +52,14 @@ Value view_array_length(Builder *ir, Value array) {
         whole = ir_inst(ir, array)->a;
         offset = view_pointee(ir, ir_type(ir, whole))->members[ir_inst(ir, array)->b].offset;
     }
-    if (!ir_is(ir, whole, OP_BUFFER_VIEW) && !ir_is(ir, whole, OP_BUFFER_ARRAY_VIEW))
+    if (!is_view(ir, whole))
         return ir_append(ir, (Inst){.op = OP_ARRAY_LENGTH, .type = TYPE_U32, .a = array});
-    Inst view = *ir_inst(ir, whole);
-    Value size = view.op == OP_BUFFER_ARRAY_VIEW
-                     ? view.c
-                     : ir_binary(ir, OP_SUBTRACT, view_buffer_length(ir, view.a), view.b);
+    Value size = view_size(ir, *ir_inst(ir, whole));
     size = ir_binary(ir, OP_SUBTRACT, size, ir_u32(ir, offset));
     return ir_binary(ir, OP_DIVIDE, size, ir_u32(ir, view_pointee(ir, ir_type(ir, array))->stride));
 }
 
-void view_guard(Builder *ir, Inst *view, bool needs_bounds) {
+static void view_confine(Builder *ir, Inst *view, bool needs_bounds) {
     bool has_size = view->op == OP_BUFFER_ARRAY_VIEW;
     view->b = ir_convert(ir, SCALAR_U32, view->b);
     if (has_size) view->c = ir_convert(ir, SCALAR_U32, view->c);
@@ -66,4 +74,16 @@ void view_guard(Builder *ir, Inst *view, bool needs_bounds) {
     if (!has_size) return;
     view->c = ir_binary(ir, OP_MAX, view->c, least_size);
     view->c = ir_binary(ir, OP_MIN, view->c, ir_binary(ir, OP_SUBTRACT, length, view->b));
+}
+
+void view_guard(Builder *ir, Inst *view, bool needs_bounds) {
+    view_confine(ir, view, needs_bounds);
+    if (!is_view(ir, view->a)) return;
+    if (view_pointee(ir, view->type)->holds & HOLDS_RUNTIME_SIZE) {
+        view->c = view_size(ir, *view);
+        view->op = OP_BUFFER_ARRAY_VIEW;
+    }
+    Inst outer = *ir_inst(ir, view->a);
+    view->a = outer.a;
+    view->b = ir_binary(ir, OP_ADD, outer.b, view->b);
 }

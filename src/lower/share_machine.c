@@ -1,0 +1,487 @@
+// Writes one level of a chain:
+//
+//     var turn = request;
+//     loop {
+//         var callee = 0;
+//         switch turn++ {
+//             case 4:  { segments, each under `if next == its number`; the last sets `callee` }
+//             default: { callee = request; is_last = true; }
+//         }
+//         switch callee { case 9: { result = heavy(arguments); } default: { the next level } }
+//         if is_last { break; }
+//     }
+//
+// One more loop surrounds this for each depth of the source's loops. An invocation that is done
+// with a source loop leaves one of them, and so waits for the others.
+#include "lower/share.h"
+
+enum { CASES_IN_A_SWITCH = 16 }; // more would give each saved value a phi with as many inputs
+
+typedef struct {
+    Routine *routine;
+    Copier *copier;
+    const ChainLink *link; // NULL for the host
+    uint32_t turn;         // within the routine
+} MachineCase;
+
+typedef struct {
+    Chain *chain;
+    uint32_t depth;
+    ChainLevel *level;
+    Builder *ir;
+    ARRAY(MachineCase) cases; // their numbers follow `first_number`
+    uint32_t first_number, loop_depth;
+    bool is_straight, passes_through, has_tail_calls;
+    Words loops; // the outermost first
+    Value request, turn, next, callee, is_last;
+} Machine;
+
+// ---- Values ------------------------------------------------------------------------------------
+
+// It recurses as deep as a chain of pointers, which the depth of types bounds.
+static Value machine_fetch(Copier *copier, const ShareNote *notes, Value old) {
+    if (!value_is_inst(old) || notes[old].home == HOME_NONE) return copier_value(copier, old);
+    Inst inst = copier->source->insts.items[old];
+    if (notes[old].home != HOME_RETRACE)
+        return inst.op == OP_VAR ? notes[old].variable : ir_load(copier->ir, notes[old].variable);
+    if (op_operands(inst.op) == OPERANDS_LIST) { // a TEXEL_POINTER
+        Value list[TEXTURE_OPERAND_COUNT];
+        for (uint32_t i = 0; i < TEXTURE_OPERAND_COUNT; i++)
+            list[i] = machine_fetch(copier, notes, inst_list(copier->source, &inst)[i]);
+        return ir_emit_list(copier->ir, inst, list, TEXTURE_OPERAND_COUNT);
+    }
+    inst.a = machine_fetch(copier, notes, inst.a);
+    if (op_operands(inst.op) >= OPERANDS_AB) inst.b = machine_fetch(copier, notes, inst.b);
+    if (op_operands(inst.op) >= OPERANDS_ABC) inst.c = machine_fetch(copier, notes, inst.c);
+    return ir_append(copier->ir, inst);
+}
+
+static void machine_define(Copier *copier, const ShareNote *notes, Value old, Value value) {
+    copier->map[old] = value;
+    if (notes[old].home != HOME_NONE && value) ir_store(copier->ir, notes[old].variable, value);
+}
+
+void machine_copy(Copier *copier, const ShareNote *notes, Value old) {
+    if (notes[old].home == HOME_RETRACE) return;
+    const Inst *inst = &copier->source->insts.items[old];
+    if (inst->op == OP_VAR && notes[old].home != HOME_NONE) {
+        machine_define(copier, notes, old, machine_fetch(copier, notes, inst->a));
+        return;
+    }
+    Value scratch[3];
+    uint32_t count;
+    const Value *operands = inst_operands(copier->source, inst, scratch, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (value_is_inst(operands[i]))
+            copier->map[operands[i]] = machine_fetch(copier, notes, operands[i]);
+    }
+    machine_define(copier, notes, old, copier_copy(copier, old));
+}
+
+static Value machine_variable(Builder *ir, Type type, Value initial, const char *name) {
+    Value variable = ir_var(ir, type, initial);
+    ir_name(ir, variable, text_from(name), NO_SPAN);
+    return variable;
+}
+
+static void name_after_occupant(Builder *ir, Value value, uint32_t origin, const char *otherwise) {
+    ir_inst(ir, value)->origin = origin;
+    ir_name(ir, value, text_from(otherwise), NO_SPAN);
+}
+
+static void declare_slots(Builder *ir, SlotSet *set, uint32_t least_rank, const char *name) {
+    for (Slot *slot = set->slots.items; slot && slot <= &ARRAY_LAST(set->slots); slot++) {
+        if (slot->deepest < least_rank) continue;
+        slot->variable = ir_var(ir, slot->type, 0);
+        name_after_occupant(ir, slot->variable, slot->origin, name);
+    }
+}
+
+static Value result_variable(const Machine *machine, const ChainLink *link) {
+    return machine->chain->results.slots.items[link->result_slot].variable;
+}
+
+static Slot *argument_slot(const Machine *machine, const ChainLink *link, uint32_t argument) {
+    return &machine->chain->arguments.slots.items[link->argument_slots[argument]];
+}
+
+// ---- Segments ----------------------------------------------------------------------------------
+
+static void set_number(Builder *ir, Value variable, uint32_t number) {
+    ir_store(ir, variable, ir_u32(ir, number));
+}
+
+static void choose_next(Machine *machine, Value condition, uint32_t if_true, uint32_t if_false) {
+    Builder *ir = machine->ir;
+    Value first = ir_u32(ir, if_true);
+    ir_store(ir, machine->next, ir_select(ir, condition, first, ir_u32(ir, if_false)));
+}
+
+static void emit_request(Machine *machine, const MachineCase *at, const Segment *segment) {
+    Builder *ir = machine->ir;
+    const Inst *call = &at->routine->source->insts.items[segment->end];
+    const ChainLink *callee = &machine->chain->sharing->links[call->a];
+    for (uint32_t i = 0; i < call->c; i++) {
+        Value old = inst_list(at->routine->source, call)[i];
+        ir_store(ir, argument_slot(machine, callee, i)->variable,
+                 machine_fetch(at->copier, at->routine->notes, old));
+    }
+    if (machine->callee) set_number(ir, machine->callee, callee->request);
+    if (segment->is_tail) ir_store(ir, machine->is_last, constant_bool(ir->pool, true));
+}
+
+static void emit_choice_of_case(Machine *machine, const MachineCase *at, Value opener) {
+    const Function *source = at->routine->source;
+    const Inst *insts = source->insts.items;
+    ir_switch(machine->ir, machine_fetch(at->copier, at->routine->notes, insts[opener].a));
+    for (Value arm = opener + 1; arm != insts[opener].c; arm = insts[arm].a) {
+        copier_copy(at->copier, arm);
+        set_number(machine->ir, machine->next, routine_segment_after(at->routine, arm));
+    }
+    ir_end(machine->ir);
+}
+
+static void emit_boundary(Machine *machine, const MachineCase *at, uint32_t index) {
+    const Routine *routine = at->routine;
+    const Segment *segment = &routine->segments.items[index];
+    if (segment->end == routine->end) {
+        ir_break(machine->ir, machine->loops.items[0]);
+        return;
+    }
+    const Inst *boundary = &routine->source->insts.items[segment->end];
+    if (boundary->op == OP_IF) {
+        uint32_t otherwise =
+            routine_segment_after(routine, boundary->b ? boundary->b : boundary->c);
+        choose_next(machine, machine_fetch(at->copier, routine->notes, boundary->a), index + 1,
+                    otherwise);
+    } else if (boundary->op == OP_SWITCH) {
+        emit_choice_of_case(machine, at, segment->end);
+    } else if (segment->ends_loop) {
+        uint32_t header = routine_segment_after(routine, boundary->a);
+        if (boundary[-1].op == OP_BREAK_IF)
+            choose_next(machine, machine_fetch(at->copier, routine->notes, boundary[-1].a),
+                        index + 1, header);
+        else
+            set_number(machine->ir, machine->next, header);
+    } else {
+        if (boundary->op == OP_CALL) emit_request(machine, at, segment);
+        uint32_t target = segment->after_arm ? segment->after_arm : index + 1;
+        if (!segment->is_tail && routine->segments.items[target].is_guarded)
+            set_number(machine->ir, machine->next, target);
+    }
+}
+
+static void emit_segment_body(Machine *machine, const MachineCase *at, const Segment *segment,
+                              Value block) {
+    Builder *ir = machine->ir;
+    const Routine *routine = at->routine;
+    uint32_t own_depth = ir->regions.count;
+    for (Value old = segment->begin; old < segment->end; old++) {
+        const Inst *inst = &routine->source->insts.items[old];
+        uint32_t target = routine_jump_target(routine, inst);
+        if (target) {
+            set_number(ir, machine->next, target);
+            if (ir->regions.count > own_depth) ir_break(ir, block);
+        } else if (at->link && (inst->op == OP_RETURN || inst->op == OP_UNREACHABLE)) {
+            if (inst->op == OP_RETURN && inst->a)
+                ir_store(ir, result_variable(machine, at->link),
+                         machine_fetch(at->copier, routine->notes, inst->a));
+            ir_break(ir, machine->loops.items[0]);
+        } else if (!routine->notes[old].is_split &&
+                   !(inst->op == OP_BREAK_IF && old + 1 == segment->end)) {
+            machine_copy(at->copier, routine->notes, old);
+        }
+    }
+}
+
+static void emit_segment(Machine *machine, const MachineCase *at, uint32_t index) {
+    Builder *ir = machine->ir;
+    const Routine *routine = at->routine;
+    const Segment *segment = &routine->segments.items[index];
+    if (segment->is_guarded) {
+        Value next = ir_load(ir, machine->next);
+        ir_if(ir, ir_compare(ir, OP_EQUAL, next, ir_u32(ir, index)));
+    }
+    Value block = segment->has_inner_jump ? ir_block(ir) : 0;
+    Value call = segment->begin - 1;
+    if (segment->resumes && routine->notes[call].last_use) {
+        const Inst *inst = &routine->source->insts.items[call];
+        Value result =
+            ir_load(ir, result_variable(machine, &machine->chain->sharing->links[inst->a]));
+        if (routine->notes[call].home == HOME_NONE) ir_inst(ir, result)->origin = inst->origin;
+        machine_define(at->copier, routine->notes, call, result);
+    }
+    emit_segment_body(machine, at, segment, block);
+    if (segment_falls_through(routine, segment)) emit_boundary(machine, at, index);
+    if (block) ir_end(ir);
+    if (segment->is_guarded) ir_end(ir);
+}
+
+// ---- Turns -------------------------------------------------------------------------------------
+
+static void declare_turn_variables(Builder *ir, const Routine *routine, const Segment *segment) {
+    for (Value old = segment->begin - segment->resumes; old < segment->end; old++) {
+        const Inst *inst = &routine->source->insts.items[old];
+        if (routine->notes[old].home != HOME_TURN) continue;
+        Type type = inst->op == OP_VAR ? type_element(ir->pool, inst->type) : inst->type;
+        routine->notes[old].variable = ir_var(ir, type, 0);
+        name_after_occupant(ir, routine->notes[old].variable, inst->origin, "value");
+    }
+}
+
+static void emit_end_of_source_loop(Machine *machine, const MachineCase *at, uint32_t number,
+                                    const Segment *last) {
+    Builder *ir = machine->ir;
+    uint32_t header = routine_segment_after(at->routine, last->loop);
+    Value next = ir_load(ir, machine->next);
+    ir_if(ir, ir_compare(ir, OP_EQUAL, next, ir_u32(ir, header)));
+    set_number(ir, machine->turn, number - (at->turn - at->routine->segments.items[header].turn));
+    ir_continue(ir, ARRAY_LAST(machine->loops));
+    ir_end(ir);
+    ir_break(ir, machine->loops.items[last->loop_depth]);
+}
+
+static void emit_turn(Machine *machine, uint32_t place) {
+    const MachineCase *at = &machine->cases.items[place];
+    const Segment *segments = at->routine->segments.items, *loop_end = NULL;
+    uint32_t first = at->routine->turns[at->turn];
+    for (uint32_t index = first; index; index = segments[index].next_in_turn)
+        declare_turn_variables(machine->ir, at->routine, &segments[index]);
+    for (uint32_t index = first; index; index = segments[index].next_in_turn) {
+        emit_segment(machine, at, index);
+        if (ir_has_jumped(machine->ir)) return; // it took every invocation
+        if (segments[index].ends_loop) loop_end = &segments[index];
+    }
+    if (loop_end) emit_end_of_source_loop(machine, at, machine->first_number + place, loop_end);
+}
+
+static void emit_pass_through(Machine *machine) {
+    Builder *ir = machine->ir;
+    const SlotSet *arguments = &machine->chain->arguments;
+    for (uint32_t i = 0; i < arguments->slots.count; i++) {
+        const Slot *slot = &arguments->slots.items[i];
+        if (slot->deepest > 2 * machine->depth) ir_store(ir, slot->variable, slot->parameter);
+    }
+    if (machine->callee) ir_store(ir, machine->callee, machine->request);
+    ir_store(ir, machine->is_last, constant_bool(ir->pool, true));
+}
+
+// Requests for deeper levels have greater numbers, so they come to the last switch.
+static void emit_turns(Machine *machine, Value turn, uint32_t begin, uint32_t end) {
+    Builder *ir = machine->ir;
+    if (end - begin > CASES_IN_A_SWITCH) {
+        uint32_t middle = begin + (end - begin) / 2;
+        ir_if(ir, ir_compare(ir, OP_LESS, turn, ir_u32(ir, machine->first_number + middle)));
+        emit_turns(machine, turn, begin, middle);
+        ir_else(ir);
+        emit_turns(machine, turn, middle, end);
+        ir_end(ir);
+        return;
+    }
+    bool takes_the_rest = machine->passes_through && end == machine->cases.count;
+    ir_switch(ir, turn);
+    for (uint32_t place = begin; place < end; place++) {
+        bool is_default = place + 1 == end && !takes_the_rest;
+        Value number = ir_u32(ir, machine->first_number + place);
+        ir_case(ir, &number, !is_default, is_default);
+        emit_turn(machine, place);
+    }
+    if (takes_the_rest) {
+        ir_case(ir, NULL, 0, true);
+        emit_pass_through(machine);
+    }
+    ir_end(ir);
+}
+
+// ---- Calls -------------------------------------------------------------------------------------
+
+static Words slots_from_rank(Context *context, const SlotSet *set, uint32_t least_rank) {
+    Words places = {0};
+    for (uint32_t i = 0; i < set->slots.count; i++) {
+        if (set->slots.items[i].deepest >= least_rank) ARRAY_PUSH(context, places, i);
+    }
+    return places;
+}
+
+static void emit_closed_call(Machine *machine, uint32_t function) {
+    Builder *ir = machine->ir;
+    const ChainLink *link = &machine->chain->sharing->links[function];
+    const Function *callee = ir->shader->functions.items[function];
+    Value *arguments = NEW(ir->shader->context, Value, callee->parameter_count);
+    for (uint32_t i = 0; i < callee->parameter_count; i++)
+        arguments[i] = ir_load(ir, argument_slot(machine, link, i)->variable);
+    Value result = ir_call(ir, function, arguments);
+    if (callee->result != TYPE_VOID) ir_store(ir, result_variable(machine, link), result);
+}
+
+static void emit_call_of_next_level(Machine *machine) {
+    Builder *ir = machine->ir;
+    Context *context = ir->shader->context;
+    const Chain *chain = machine->chain;
+    uint32_t rank = 2 * (machine->depth + 1), function = machine->level[1].function;
+    Words passed = slots_from_rank(context, &chain->arguments, rank);
+    Words returned = slots_from_rank(context, &chain->results, rank);
+    Value *arguments = NEW(context, Value, passed.count + 1);
+    arguments[0] = ir_load(ir, machine->callee);
+    for (uint32_t i = 0; i < passed.count; i++)
+        arguments[i + 1] = ir_load(ir, chain->arguments.slots.items[passed.items[i]].variable);
+    Value results = ir_call(ir, function, arguments);
+    for (uint32_t i = 0; i < returned.count; i++)
+        ir_store(ir, chain->results.slots.items[returned.items[i]].variable,
+                 returned.count == 1 ? results : ir_extract(ir, results, i));
+}
+
+static uint32_t count_callees(const Machine *machine) {
+    return machine->level->closed.count + (machine->depth + 1 < machine->chain->levels.count);
+}
+
+static void emit_callee(Machine *machine, uint32_t place) {
+    if (place < machine->level->closed.count)
+        emit_closed_call(machine, machine->level->closed.items[place]);
+    else
+        emit_call_of_next_level(machine);
+}
+
+static void emit_calls(Machine *machine) {
+    Builder *ir = machine->ir;
+    uint32_t count = count_callees(machine);
+    if (count == 0) return;
+    if (!machine->is_straight) {
+        Value callee = ir_load(ir, machine->callee);
+        ir_if(ir, ir_compare(ir, OP_NOT_EQUAL, callee, ir_u32(ir, 0)));
+    }
+    if (count > 1) ir_switch(ir, ir_load(ir, machine->callee));
+    for (uint32_t place = 0; place < count; place++) {
+        if (place + 1 < count) {
+            uint32_t function = machine->level->closed.items[place];
+            Value request = ir_u32(ir, machine->chain->sharing->links[function].request);
+            ir_case(ir, &request, 1, false);
+        } else if (count > 1) {
+            ir_case(ir, NULL, 0, true);
+        }
+        emit_callee(machine, place);
+    }
+    if (count > 1) ir_end(ir);
+    if (!machine->is_straight) ir_end(ir);
+}
+
+// ---- Levels ------------------------------------------------------------------------------------
+
+static void add_routine(Machine *machine, Routine *routine, Copier *copier, const ChainLink *link) {
+    for (uint32_t turn = 0; turn < routine->turn_count; turn++)
+        ARRAY_PUSH(machine->ir->shader->context, machine->cases,
+                   (MachineCase){routine, copier, link, turn});
+    for (uint32_t index = 1; index < routine->segments.count; index++)
+        machine->has_tail_calls |= routine->segments.items[index].is_tail;
+    for (Value old = routine->begin; old < routine->end; old++) {
+        ShareNote *note = &routine->notes[old];
+        if (note->home == HOME_SLOT)
+            note->variable = machine->level->saved.slots.items[note->slot].variable;
+    }
+    machine->is_straight &= routine->is_straight;
+    machine->loop_depth = max_u32(machine->loop_depth, routine->loop_depth);
+}
+
+static Machine begin_machine(Chain *chain, uint32_t depth, Builder *ir) {
+    Machine machine = {.chain = chain,
+                       .depth = depth,
+                       .level = &chain->levels.items[depth],
+                       .ir = ir,
+                       .is_straight = true};
+    declare_slots(ir, &machine.level->saved, 0, "saved");
+    declare_slots(ir, &chain->results, 2 * depth, "result");
+    return machine;
+}
+
+static void emit_machine(Machine *machine, Value first_turn) {
+    Builder *ir = machine->ir;
+    machine->turn = machine_variable(ir, TYPE_U32, first_turn, "turn");
+    machine->next = machine_variable(ir, TYPE_U32, ir_u32(ir, 0), "next");
+    // The turns are finite unless the source's own loops repeat them.
+    Inst loop = {.op = OP_LOOP,
+                 .flags = INST_NO_UNROLL | (machine->loop_depth ? 0 : INST_UNGUARDED)};
+    for (uint32_t i = 0; i <= machine->loop_depth; i++) {
+        Value opener = ir_append(ir, loop);
+        ARRAY_PUSH(ir->shader->context, machine->loops, opener);
+    }
+    bool calls_one_function = machine->level->closed.count == 1 && count_callees(machine) == 1;
+    if (!machine->is_straight || !calls_one_function)
+        machine->callee = machine_variable(ir, TYPE_U32, ir_u32(ir, 0), "callee");
+    if (machine->passes_through || machine->has_tail_calls)
+        machine->is_last =
+            machine_variable(ir, TYPE_BOOL, constant_bool(ir->pool, false), "is_last");
+    declare_slots(ir, &machine->chain->arguments, 2 * machine->depth + 1, "argument");
+
+    Value turn = ir_load(ir, machine->turn);
+    ir_store(ir, machine->turn, ir_binary(ir, OP_ADD, turn, ir_u32(ir, 1)));
+    emit_turns(machine, turn, 0, machine->cases.count);
+    emit_calls(machine);
+    if (machine->is_last) {
+        ir_if(ir, ir_load(ir, machine->is_last));
+        ir_break(ir, machine->loops.items[0]);
+        ir_end(ir);
+    }
+    for (uint32_t i = 0; i < machine->loops.count; i++)
+        ir_end(ir);
+}
+
+void machine_emit_host(Chain *chain, Routine *routine, Copier *copier) {
+    Machine machine = begin_machine(chain, 0, copier->ir);
+    add_routine(&machine, routine, copier, NULL);
+    emit_machine(&machine, ir_u32(machine.ir, 0));
+}
+
+static void emit_level_return(Machine *machine) {
+    Builder *ir = machine->ir;
+    Context *context = ir->shader->context;
+    Words returned = slots_from_rank(context, &machine->chain->results, 2 * machine->depth);
+    if (returned.count == 0) return;
+    Value *results = NEW(context, Value, returned.count);
+    Member *members = NEW(context, Member, returned.count);
+    for (uint32_t i = 0; i < returned.count; i++) {
+        const Slot *slot = &machine->chain->results.slots.items[returned.items[i]];
+        results[i] = ir_load(ir, slot->variable);
+        members[i] = (Member){.name = text_format(context, "result%u", i), .type = slot->type};
+    }
+    Text name = text_format(context, "%.*s_results", TEXT_ARGUMENTS(ir->function->name));
+    ir->function->result = returned.count == 1
+                               ? members[0].type
+                               : type_struct(ir->pool, name, members, returned.count);
+    ir_return(ir, ir_construct(ir, ir->function->result, results, returned.count));
+}
+
+void machine_add_level(Chain *chain, uint32_t depth) {
+    Sharing *sharing = chain->sharing;
+    Shader *shader = sharing->shader;
+    ChainLevel *level = &chain->levels.items[depth];
+    const Function *first = shader->functions.items[level->open.items[0]];
+    Text name = text_format(shader->context, "%.*s%s", TEXT_ARGUMENTS(first->name),
+                            level->open.count == 1 ? "_shared" : "_and_others");
+    Builder ir = ir_begin(shader, function_new(shader, name, TYPE_VOID));
+    ir.function->span = first->span;
+    Value request = ir_parameter(&ir, TYPE_U32);
+    ir_name(&ir, request, TEXT_LITERAL("request"), NO_SPAN);
+    for (uint32_t i = 0; i < chain->arguments.slots.count; i++) {
+        Slot *slot = &chain->arguments.slots.items[i];
+        if (slot->deepest < 2 * depth) continue;
+        slot->parameter = ir_parameter(&ir, slot->type);
+        name_after_occupant(&ir, slot->parameter, slot->origin, "given");
+    }
+
+    Machine machine = begin_machine(chain, depth, &ir);
+    machine.request = request;
+    machine.first_number = sharing->links[level->open.items[0]].request;
+    machine.passes_through = level[-1].deepest_call > 2 * depth;
+    Copier *copiers = NEW(shader->context, Copier, level->open.count);
+    for (uint32_t i = 0; i < level->open.count; i++) {
+        ChainLink *link = &sharing->links[level->open.items[i]];
+        copiers[i] = copier_begin(&ir, link->routine.source);
+        for (Value parameter = 1; parameter < link->routine.begin; parameter++)
+            copiers[i].map[parameter] = argument_slot(&machine, link, parameter - 1)->parameter;
+        add_routine(&machine, &link->routine, &copiers[i], link);
+    }
+    emit_machine(&machine, request);
+    emit_level_return(&machine);
+    level->function = shader_add_function(shader, ir.function);
+    ARRAY_PUSH(shader->context, sharing->order, level->function);
+}

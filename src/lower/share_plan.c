@@ -1,0 +1,167 @@
+// The cost model: which functions to share.
+//
+// A shared call costs a few dozen instructions each time it runs, so a function is shared only if
+// it is heavy. The model tries falling thresholds of weight, and takes the highest that makes the
+// shader small. Each shared function belongs to its dominator in the call graph.
+#include "lower/share.h"
+
+// In estimated bytes of DXIL.
+enum {
+    ORDINARY_SIZE = 40000, // `auto` leaves alone a shader whose copies add less than this
+    SIZE_GOAL = 40000,     // and shares no more than it takes to get down to this
+    SITE_BYTES = 30,       // a call through a loop
+    PASSED_SCALAR_BYTES = 5,
+    HEAVIEST_THRESHOLD = 4096,
+    THRESHOLD_COUNT = 6, // each half of the one before
+};
+
+typedef struct {
+    uint32_t parent, depth; // the immediate dominator; the root is past the last function
+    uint32_t leap;          // an ancestor, spaced so that any is O(log n) steps away
+    bool has_parent;
+} DominatorNode;
+
+typedef struct {
+    Shader *shader;
+    CallGraph graph;
+    ShareRole *roles;
+    DominatorNode *dominators;
+    double *site_bytes;
+    double *sizes;   // of one copy, with the calls that are not shared inlined
+    uint32_t *reach; // the least depth of a dominator whose shared functions it calls
+} Planner;
+
+static uint32_t common_dominator(const DominatorNode *nodes, uint32_t a, uint32_t b) {
+    while (a != b) {
+        if (nodes[a].depth < nodes[b].depth) {
+            b = nodes[nodes[b].leap].depth < nodes[a].depth ? nodes[b].parent : nodes[b].leap;
+        } else if (nodes[b].depth < nodes[a].depth) {
+            a = nodes[nodes[a].leap].depth < nodes[b].depth ? nodes[a].parent : nodes[a].leap;
+        } else {
+            bool leaps = nodes[a].leap != nodes[b].leap;
+            a = leaps ? nodes[a].leap : nodes[a].parent;
+            b = leaps ? nodes[b].leap : nodes[b].parent;
+        }
+    }
+    return a;
+}
+
+static DominatorNode *find_dominators(const Shader *shader, const CallGraph *graph) {
+    uint32_t root = shader->functions.count;
+    DominatorNode *nodes = NEW(shader->context, DominatorNode, root + 1);
+    nodes[root].parent = nodes[root].leap = root;
+    for (uint32_t i = root; i-- > 0;) {
+        DominatorNode *node = &nodes[i];
+        if (!node->has_parent) node->parent = root;
+        const DominatorNode *parent = &nodes[node->parent], *above = &nodes[parent->leap];
+        bool is_even = parent->depth - above->depth == above->depth - nodes[above->leap].depth;
+        node->depth = parent->depth + 1;
+        node->leap = is_even ? above->leap : node->parent;
+        for (uint32_t call = 0; call < graph->functions[i].call_count; call++) {
+            DominatorNode *callee = &nodes[call_graph_calls(graph, i)[call].callee];
+            callee->parent = callee->has_parent ? common_dominator(nodes, callee->parent, i) : i;
+            callee->has_parent = true;
+        }
+    }
+    return nodes;
+}
+
+static double shared_site_bytes(const Pool *pool, const Function *function) {
+    double scalars = type_info(pool, function->result)->scalar_count;
+    for (Value parameter = 1; parameter <= function->parameter_count; parameter++) {
+        const TypeInfo *info = type_info(pool, function->insts.items[parameter].type);
+        if (info->kind != KIND_POINTER)
+            scalars += info->scalar_count;
+        else if (info->space == SPACE_FUNCTION) // there and back
+            scalars += 2.0 * type_info(pool, info->element)->scalar_count;
+    }
+    return SITE_BYTES + PASSED_SCALAR_BYTES * scalars;
+}
+
+// A threshold of 0 shares all that it can.
+static bool is_worth_sharing(const Planner *planner, uint32_t function, double threshold) {
+    uint32_t sites = planner->graph.functions[function].site_count;
+    if (sites < 2 || threshold == 0) return sites >= 2;
+    double size = planner->sizes[function], site_bytes = planner->site_bytes[function];
+    if (size < 2 * site_bytes) return false;
+    double saving = (sites - 1) * (size - site_bytes);
+    // An open function already runs in a loop, and inlining it would add to that loop's turns.
+    if (planner->roles[function].is_open) return saving >= threshold / 2;
+    return size - site_bytes >= threshold || saving >= 8 * threshold;
+}
+
+// Sets the roles, and gives the size that they lead to.
+static double plan_with_threshold(Planner *planner, double threshold) {
+    const CallGraph *graph = &planner->graph;
+    double total = 0;
+    for (uint32_t i = 0; i < planner->shader->functions.count; i++) {
+        const Inst *insts = planner->shader->functions.items[i]->insts.items;
+        ShareRole *role = &planner->roles[i];
+        double size = graph->functions[i].own_bytes;
+        uint32_t reach = UINT32_MAX;
+        for (uint32_t call = 0; call < graph->functions[i].call_count; call++) {
+            CallSite site = call_graph_calls(graph, i)[call];
+            const ShareRole *callee = &planner->roles[site.callee];
+            bool is_shared = callee->is_shared && !(insts[site.inst].flags & INST_PINNED);
+            size = cost_add(size, (is_shared ? planner->site_bytes : planner->sizes)[site.callee]);
+            if (is_shared) reach = min_u32(reach, planner->dominators[site.callee].depth - 1);
+            if (callee->is_open) reach = min_u32(reach, planner->reach[site.callee]);
+        }
+        bool is_root = graph->functions[i].site_count == 0;
+        planner->sizes[i] = size;
+        planner->reach[i] = reach;
+        role->is_open = reach < planner->dominators[i].depth && !role->is_sealed && !is_root;
+        role->is_shared = is_worth_sharing(planner, i, threshold);
+        if (role->is_shared || is_root) total = cost_add(total, size);
+    }
+    return total;
+}
+
+// Cheap for an ordinary shader, where few functions have more than one copy.
+static bool has_many_copies(const Shader *shader, const CallGraph *graph, double least_bytes) {
+    double added = 0;
+    for (uint32_t i = 0; i < shader->functions.count && added < least_bytes; i++) {
+        if (graph->functions[i].copies == 1) continue;
+        double bytes = cost_of_function(shader, shader->functions.items[i]);
+        added += (graph->functions[i].copies - 1) * (bytes + 1);
+    }
+    return added >= least_bytes;
+}
+
+bool share_is_promising(const Shader *shader) {
+    CallGraph graph = call_graph_of(shader);
+    bool always = shader->options->share_calls == UMBER_SHARE_ALWAYS;
+    return has_many_copies(shader, &graph, always ? 1 : ORDINARY_SIZE);
+}
+
+ShareRole *share_plan(Shader *shader) {
+    Context *context = shader->context;
+    uint32_t count = shader->functions.count;
+    Planner planner = {.shader = shader,
+                       .graph = call_graph_of(shader),
+                       .roles = NEW(context, ShareRole, count),
+                       .site_bytes = NEW(context, double, count),
+                       .sizes = NEW(context, double, count),
+                       .reach = NEW(context, uint32_t, count)};
+    double inlined = call_graph_weigh(shader, &planner.graph);
+    planner.dominators = find_dominators(shader, &planner.graph);
+    for (uint32_t i = 0; i < count; i++)
+        planner.site_bytes[i] = shared_site_bytes(&shader->pool, shader->functions.items[i]);
+    share_pin(shader, &planner.graph, planner.roles);
+    if (shader->options->share_calls == UMBER_SHARE_ALWAYS) {
+        plan_with_threshold(&planner, 0);
+        return planner.roles;
+    }
+
+    double totals[THRESHOLD_COUNT], least = inlined;
+    for (uint32_t i = 0; i < THRESHOLD_COUNT; i++) {
+        totals[i] = plan_with_threshold(&planner, HEAVIEST_THRESHOLD >> i);
+        if (totals[i] < least) least = totals[i];
+    }
+    if (2 * least > inlined) return NULL;
+    uint32_t choice = 0;
+    while (totals[choice] > SIZE_GOAL && 4 * totals[choice] > 5 * least)
+        choice++;
+    plan_with_threshold(&planner, HEAVIEST_THRESHOLD >> choice);
+    return planner.roles;
+}
