@@ -29,7 +29,7 @@ typedef struct {
     double *site_bytes;
     double *sizes;   // of one copy, with the calls that are not shared inlined
     uint32_t *reach; // the least depth of a dominator whose shared functions it calls
-} Planner;
+} SharePlanner;
 
 static uint32_t common_dominator(const DominatorNode *nodes, uint32_t a, uint32_t b) {
     while (a != b) {
@@ -79,7 +79,7 @@ static double shared_site_bytes(const Pool *pool, const Function *function) {
 }
 
 // A threshold of 0 shares all that it can.
-static bool is_worth_sharing(const Planner *planner, uint32_t function, double threshold) {
+static bool is_worth_sharing(const SharePlanner *planner, uint32_t function, double threshold) {
     uint32_t sites = planner->graph.functions[function].site_count;
     if (sites < 2 || threshold == 0) return sites >= 2;
     double size = planner->sizes[function], site_bytes = planner->site_bytes[function];
@@ -91,7 +91,7 @@ static bool is_worth_sharing(const Planner *planner, uint32_t function, double t
 }
 
 // Sets the roles, and gives the size that they lead to.
-static double plan_with_threshold(Planner *planner, double threshold) {
+static double plan_with_threshold(SharePlanner *planner, double threshold) {
     const CallGraph *graph = &planner->graph;
     double total = 0;
     for (uint32_t i = 0; i < planner->shader->functions.count; i++) {
@@ -137,12 +137,12 @@ bool share_is_promising(const Shader *shader) {
 ShareRole *share_plan(Shader *shader) {
     Context *context = shader->context;
     uint32_t count = shader->functions.count;
-    Planner planner = {.shader = shader,
-                       .graph = call_graph_of(shader),
-                       .roles = NEW(context, ShareRole, count),
-                       .site_bytes = NEW(context, double, count),
-                       .sizes = NEW(context, double, count),
-                       .reach = NEW(context, uint32_t, count)};
+    SharePlanner planner = {.shader = shader,
+                            .graph = call_graph_of(shader),
+                            .roles = NEW(context, ShareRole, count),
+                            .site_bytes = NEW(context, double, count),
+                            .sizes = NEW(context, double, count),
+                            .reach = NEW(context, uint32_t, count)};
     double inlined = call_graph_weigh(shader, &planner.graph);
     planner.dominators = find_dominators(shader, &planner.graph);
     for (uint32_t i = 0; i < count; i++)
