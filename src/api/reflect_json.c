@@ -10,10 +10,15 @@ static void json_name(Sink *sink, const char *key, const char *names, uint32_t i
     json_string(sink, key, name);
 }
 
-static void json_register(Sink *sink, char register_class, UmberRegister target) {
-    if (register_class) json_string(sink, "register_class", (char[]){register_class, '\0'});
-    json_number(sink, "register", target.index);
+static void json_register(Sink *sink, const char *key, UmberRegister target) {
+    json_open_line(sink, key, "{");
+    json_number(sink, "index", target.index);
     json_number(sink, "space", target.space);
+    json_close(sink, "}");
+}
+
+static void json_register_class(Sink *sink, char letter) {
+    json_string(sink, "register_class", (char[]){letter, '\0'});
 }
 
 // A struct is described once, under "structs", and elsewhere by its place there.
@@ -71,7 +76,8 @@ static void json_binding(Sink *sink, const UmberBinding *binding) {
         json_string(sink, "format", binding->format);
         json_string(sink, "access", binding->access);
     }
-    json_register(sink, binding->register_class, binding->target);
+    json_register_class(sink, binding->register_class);
+    json_register(sink, "target", binding->target);
     json_bool(sink, "in_code", binding->in_code);
     json_close(sink, "}");
 }
@@ -94,7 +100,7 @@ static void json_sampler_pair(Sink *sink, const UmberSamplerPair *pair) {
     }
     if (pair->name) {
         json_string(sink, "name", pair->name);
-        json_register(sink, 0, pair->target);
+        json_register(sink, "target", pair->target);
     }
     json_close(sink, "}");
 }
@@ -106,7 +112,7 @@ static void json_root_constant(Sink *sink, const UmberRootConstant *constant) {
         json_number(sink, "group", constant->group);
         json_number(sink, "binding", constant->binding);
     }
-    json_register(sink, 0, constant->buffer);
+    json_register(sink, "buffer", constant->buffer);
     json_number(sink, "offset", constant->offset);
     json_number(sink, "size", constant->size);
     json_close(sink, "}");
@@ -139,7 +145,8 @@ static void json_override(Sink *sink, const UmberOverrideInfo *override) {
 
 static void json_descriptor_range(Sink *sink, const UmberDescriptorRange *range) {
     json_open_line(sink, NULL, "{");
-    json_register(sink, range->register_class, range->first);
+    json_register_class(sink, range->register_class);
+    json_register(sink, "first", range->first);
     json_number(sink, "count", range->count);
     json_number(sink, "table_offset", range->table_offset);
     json_close(sink, "}");
@@ -157,7 +164,7 @@ static void json_root_parameter(Sink *sink, const UmberRootParameter *parameter)
     json_open(sink, NULL, "{");
     json_name(sink, "kind", "constants|resource-table|sampler-table", parameter->kind);
     if (parameter->kind == UMBER_ROOT_CONSTANTS) {
-        json_register(sink, 0, parameter->buffer);
+        json_register(sink, "buffer", parameter->buffer);
         json_number(sink, "word_count", parameter->word_count);
     } else {
         JSON_LIST(sink, "ranges", parameter->ranges, parameter->range_count, json_descriptor_range);
