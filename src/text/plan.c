@@ -11,6 +11,9 @@
 // Far below any compiler's limit, and it bounds the printer's recursion.
 enum { DEEPEST_EXPRESSION = 24 };
 
+// Scalars. Lowering zeroes a larger variable with a loop, where it must be zero.
+enum { LARGEST_ZEROED_VARIABLE = 64 };
+
 // Memory falls into classes. Local variables share out all but the first, which holds the rest of
 // what can change.
 enum { MEMORY_CLASS_COUNT = 32, OUTER_MEMORY = 1 };
@@ -356,8 +359,11 @@ static void plan_inst(Planner *planner, Value value) {
         plan_short_circuit(planner, value))
         return;
     // FXC and DXC both refuse some uses of a variable that they cannot prove to be set.
-    if (inst->op == OP_VAR && !inst->a && !printer->dialect->is_wgsl)
-        inst->a = constant_zero(printer->pool, type_element(printer->pool, inst->type));
+    if (inst->op == OP_VAR && !inst->a && !printer->dialect->is_wgsl) {
+        Type type = type_element(printer->pool, inst->type);
+        if (type_info(printer->pool, type)->scalar_count <= LARGEST_ZEROED_VARIABLE)
+            inst->a = constant_zero(printer->pool, type);
+    }
 
     plan->needs = (uint8_t)printer->dialect->needs(printer, inst);
     plan->contains = plan_own_contents(printer, inst);

@@ -15,13 +15,10 @@ static Text printer_claim_interface(Printer *printer, Text name) {
 
 static void printer_name_interface(Printer *printer) {
     const Shader *shader = printer->shader;
-    const char *new_name = shader->options->rename_entry_point;
     for (uint32_t i = 0; i < shader->functions.count; i++) {
         const Function *function = shader->functions.items[i];
-        bool is_renamed = function == shader->entry && new_name;
         if (function->stage == UMBER_STAGE_NONE) continue;
-        printer->function_names[i] =
-            printer_claim_interface(printer, is_renamed ? text_from(new_name) : function->name);
+        printer->function_names[i] = printer_claim_interface(printer, function->name);
     }
     for (uint32_t i = 0; i < shader->globals.count; i++) {
         const Global *global = &shader->globals.items[i];
@@ -85,7 +82,7 @@ Diversion printer_divert(Printer *printer) {
 }
 
 void printer_resume(Printer *printer, const Diversion *diversion, Buffer *destination) {
-    buffer_add(destination, printer->out.data, printer->out.size);
+    if (destination) buffer_add(destination, printer->out.data, printer->out.size);
     printer->out = diversion->out;
     printer->indent = diversion->indent;
 }

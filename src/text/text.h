@@ -128,7 +128,7 @@ struct Printer {
 // ---- Modules and functions ---------------------------------------------------------------------
 
 // Names the entry points, overrides, globals and functions, in that order of choice. Follows the
-// options `strip_names`, `minify` and `rename_entry_point`. Claim nothing before it.
+// options `strip_names` and `minify`. Claim nothing before it.
 void printer_begin(Printer *printer, Shader *shader, const Dialect *dialect);
 // Plans a function, and forgets the last one's names. Take them in the shader's order.
 void printer_begin_function(Printer *printer, Function *function);
@@ -140,11 +140,15 @@ void put_body(Printer *printer);
 // These two declare at first use. The result lasts until the next call.
 const StructNames *printer_struct(Printer *printer, Type type);
 Text printer_constant_name(Printer *printer, Value constant);
+static inline bool printer_has_constant_name(const Printer *printer, Value constant) {
+    return value_index(constant) < printer->constant_names.count &&
+           printer->constant_names.items[value_index(constant)].length;
+}
 // Whether it is what frexp, modf or a compare-exchange gives, which WGSL has no name for.
 bool printer_is_result_struct(const Printer *printer, Type type);
 
 // Sets aside what is being printed, to print something else at module scope, which
-// printer_resume appends to `destination`. These nest.
+// printer_resume appends to `destination`, if any. These nest.
 typedef struct {
     Buffer out;
     uint32_t indent;
