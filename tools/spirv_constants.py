@@ -119,7 +119,8 @@ def main() -> None:
         header += enum(f"Spv{name}", f"Spv{name}", kind_enumerants(kinds[name]))
     header += "".join(f"extern const SpirvNames spirv_{name}_names;\n" for name in tables)
     header += "// In the order of spirv_opcode_names.\n"
-    header += "extern const uint8_t spirv_opcode_result_words[];\n\n#endif\n"
+    header += f"extern const uint8_t spirv_opcode_result_words[{len(without_aliases(opcodes))}];\n"
+    header += "\n#endif\n"
     (output / "constants.h").write_text(header)
 
     source = f"// The names of SPIR-V's numbers. constants.h has Khronos's notice.\n{origin}"

@@ -157,6 +157,9 @@ static SplitDepth split_depth_of(const Shader *shader, const uint8_t *depths,
     if (type_is_numeric(type) && !type_is_matrix(type)) return SPLIT_NOTHING;
     Value root = value_root(function, inst->a);
     SplitDepth depth = value_is_global(root) ? depths[value_index(root)] : SPLIT_NOTHING;
+    bool is_block = depth == SPLIT_PADDING && type_kind(&shader->pool, type) == KIND_STRUCT &&
+                    type == global_contents(&shader->pool, shader_global(shader, root));
+    if (is_block) depth = SPLIT_AGGREGATES;
     return splits_access(&shader->pool, depth, type, inst->op) ? depth : SPLIT_NOTHING;
 }
 
@@ -194,10 +197,6 @@ static void apply_layouts(Shader *shader, const uint8_t *depths) {
     for (uint32_t i = 0; splits && i < shader->functions.count; i++)
         split_function(shader, depths, shader->functions.items[i]);
     if (redeclares) lower_to_words(shader, to_words);
-}
-
-static Type global_contents(const Pool *pool, const Global *global) {
-    return type_element(pool, global_pointer_type(pool, global));
 }
 
 void lower_layouts(Shader *shader, Layouts layouts) {

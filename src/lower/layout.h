@@ -9,7 +9,8 @@ typedef enum {
     // SPIR-V: offsets and strides are stated, and need std140's or std430's alignments. Types in
     // buffers differ from those of values, so no struct or array is loaded or stored whole.
     LAYOUTS_STATED,
-    // GLSL: they follow from std140 or std430. Immediates are always an array of u32.
+    // GLSL: they follow from std140 or std430. A buffer's outermost struct is a block, which is
+    // not loaded or stored whole. Immediates are always an array of u32.
     LAYOUTS_IMPLIED,
 } Layouts;
 
@@ -28,6 +29,9 @@ void lower_to_words(Shader *shader, const bool *chosen);
 static inline Type global_pointer_type(const Pool *pool, const Global *global) {
     return type_kind(pool, global->type) == KIND_ARRAY ? type_element(pool, global->type)
                                                        : global->type;
+}
+static inline Type global_contents(const Pool *pool, const Global *global) {
+    return type_element(pool, global_pointer_type(pool, global));
 }
 
 #endif

@@ -544,6 +544,6 @@ extern const SpirvNames spirv_decoration_names;
 extern const SpirvNames spirv_builtin_names;
 extern const SpirvNames spirv_capability_names;
 // In the order of spirv_opcode_names.
-extern const uint8_t spirv_opcode_result_words[];
+extern const uint8_t spirv_opcode_result_words[442];
 
 #endif

@@ -82,8 +82,7 @@ static bool spv_is_wrapped(const SpvWriter *writer, const Global *global) {
     if (global->space != SPACE_UNIFORM && global->space != SPACE_STORAGE &&
         global->space != SPACE_IMMEDIATE)
         return false;
-    Type contents = type_element(writer->pool, global_pointer_type(writer->pool, global));
-    return type_kind(writer->pool, contents) != KIND_STRUCT;
+    return type_kind(writer->pool, global_contents(writer->pool, global)) != KIND_STRUCT;
 }
 
 // Pushes the variable that `value` leads back to, then the indices from there, and gives its

@@ -1,6 +1,7 @@
 // Declares SPIR-V's variables at module scope: memory, descriptors, and the stage's inputs and
 // outputs.
 #include "lower/layout.h"
+#include "lower/varyings.h"
 #include "spirv/writer.h"
 
 SpvStorageClass spv_storage_class(const SpvWriter *writer, AddressSpace space) {
@@ -125,16 +126,6 @@ const SpvGlobal *spv_global(SpvWriter *writer, Value value) {
 
 // ---- Inputs and outputs ------------------------------------------------------------------------
 
-// 16-bit values cross the interface in 32 bits, since many devices lack storageInputOutput16.
-static Type spv_varying_type(const Varying *varying) {
-    switch (type_scalar(varying->type)) {
-    case SCALAR_F16: return type_with_scalar(varying->type, SCALAR_F32);
-    case SCALAR_I16: return type_with_scalar(varying->type, SCALAR_I32);
-    case SCALAR_U16: return type_with_scalar(varying->type, SCALAR_U32);
-    default: return varying->type;
-    }
-}
-
 static SpvCapability spv_builtin_capability(BuiltinValue builtin, bool is_output) {
     switch (builtin) {
     case BUILTIN_CLIP_DISTANCES: return SpvCapabilityClipDistance;
@@ -187,9 +178,8 @@ static void spv_decorate_builtin(SpvWriter *writer, SpvId id, Io io, bool is_out
 }
 
 static void spv_decorate_interpolation(SpvWriter *writer, SpvId id, const Varying *varying) {
-    Scalar scalar = type_scalar(varying->type);
     Io io = varying->io;
-    if (io.interpolation == INTERPOLATE_FLAT || scalar_is_integer(scalar) || scalar == SCALAR_F64) {
+    if (varying_is_flat(varying)) {
         SPV_DECORATE(writer, id, SpvDecorationFlat);
         return;
     }
@@ -205,7 +195,7 @@ static void spv_decorate_interpolation(SpvWriter *writer, SpvId id, const Varyin
 
 static SpvId spv_declare_varying(SpvWriter *writer, const Varying *varying, bool is_output) {
     Io io = varying->io;
-    Type type = spv_varying_type(varying);
+    Type type = varying_wide_type(varying);
     if (io.builtin == BUILTIN_SAMPLE_MASK) type = type_array(writer->pool, type, 1);
     SpvId id = spv_variable(writer, is_output ? SpvStorageClassOutput : SpvStorageClassInput,
                             spv_type(writer, type), 0);
@@ -236,13 +226,8 @@ void spv_declare_varyings(SpvWriter *writer) {
         writer->outputs[i] = spv_declare_varying(writer, &shader->outputs.items[i], true);
 }
 
-// WebGPU's points are one pixel wide, and Vulkan draws none unless the shader says so.
 void spv_write_default_outputs(SpvWriter *writer) {
-    const Shader *shader = writer->shader;
-    if (shader->entry->stage != UMBER_VERTEX) return;
-    for (uint32_t i = 0; i < shader->outputs.count; i++) {
-        if (shader->outputs.items[i].io.builtin == BUILTIN_POINT_SIZE) return;
-    }
+    if (!shader_lacks_point_size(writer->shader)) return;
     Varying point_size = {.type = TYPE_F32, .io.builtin = BUILTIN_POINT_SIZE};
     SpvId variable = spv_declare_varying(writer, &point_size, true);
     SpvId one = spv_constant(writer, constant_float(writer->pool, TYPE_F32, 1));
@@ -258,7 +243,7 @@ static SpvId spv_varying_address(SpvWriter *writer, const Varying *varying, SpvS
 
 SpvId spv_input(SpvWriter *writer, uint32_t index) {
     const Varying *varying = &writer->shader->inputs.items[index];
-    Type type = spv_varying_type(varying);
+    Type type = varying_wide_type(varying);
     SpvId address =
         spv_varying_address(writer, varying, SpvStorageClassInput, writer->inputs[index]);
     SpvId value = spv_compute(writer, SpvOpLoad, spv_type(writer, type), &address, 1);
@@ -267,7 +252,7 @@ SpvId spv_input(SpvWriter *writer, uint32_t index) {
 
 void spv_output(SpvWriter *writer, uint32_t index, SpvId value) {
     const Varying *varying = &writer->shader->outputs.items[index];
-    value = spv_convert(writer, value, varying->type, type_scalar(spv_varying_type(varying)));
+    value = spv_convert(writer, value, varying->type, type_scalar(varying_wide_type(varying)));
     SpvId address =
         spv_varying_address(writer, varying, SpvStorageClassOutput, writer->outputs[index]);
     SPV_CODE(writer, SpvOpStore, address, value);
