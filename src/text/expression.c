@@ -89,9 +89,11 @@ void put_binary(Printer *printer, Op op, Value a, Value b, Binding binding) {
     if (own == BINDS_AS_COMPARISON) left = right;
     if (own == BINDS_AS_ARGUMENT || own == BINDS_AS_SHIFT) left = right = BINDS_AS_PREFIX;
     if (own == BINDS_AS_ARGUMENT && printer_inlines(printer, a, op)) left = own;
-    // WGSL would take `f(a < b, c > d)` for a template.
-    if (op == OP_LESS && binding == BINDS_AS_ARGUMENT && printer->dialect->is_wgsl)
-        own = BINDS_ANYHOW;
+    // WGSL would find a template in `a < b >> c` and in `f(a < b, c > d)`.
+    if (op == OP_LESS && printer->dialect->is_wgsl) {
+        right = BINDS_AS_SUM;
+        if (binding == BINDS_AS_ARGUMENT) own = BINDS_ANYHOW;
+    }
 
     if (type_is_vector(printer_type(printer, a))) {
         Value scalar = without_splat(printer, op, b);

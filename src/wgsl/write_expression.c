@@ -85,6 +85,11 @@ void wgsl_put_type(Printer *printer, Type type) {
         put_format(printer, "ptr<%s, %T%s>", address_space_name(info.space), info.element,
                    info.space == SPACE_STORAGE && info.access != ACCESS_READ ? ", read_write" : "");
         break;
+    case KIND_ATOMIC:
+        if (info.element == TYPE_VEC2U)
+            wgsl_writer_of(printer)->extensions |= UMBER_WGSL_ATOMIC_VEC2U_MIN_MAX;
+        put_format(printer, "atomic<%T>", info.element);
+        break;
     default: type_print(&printer->out, printer->pool, type); break;
     }
 }
