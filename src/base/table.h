@@ -37,6 +37,11 @@ static inline uint32_t table_next(TableProbe *probe) {
     }
 }
 
+// Puts another id in the place of the one that the probe has just found.
+static inline void table_replace(Table *table, const TableProbe *probe, uint32_t id) {
+    table->slots[(probe->position - 1) & table->mask].id = id;
+}
+
 // Makes room for `count` ids in all, which spares the growth in steps.
 void table_reserve(Context *context, Table *table, uint32_t count);
 // Adds a non-zero id. Keys made to collide end the call with UMBER_LIMIT.

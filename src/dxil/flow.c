@@ -1,0 +1,474 @@
+// Regions become blocks, and slots become phis.
+//
+// The slots hold the variables' values at the current point. A write is logged, so that an arm can
+// be undone; an edge to the end of a scope keeps what changed since the scope began; and where the
+// edges join, the slots that differ get phis. A loop gets its phis at its start, from a list of
+// the stores in it.
+#include "dxil/translate.h"
+
+// An `if` becomes selects when its arms cost no more than this.
+enum { FLATTENED_COST = 8, FLATTENED_NODES = 64 };
+
+static DxScope *innermost_scope(const DxTranslator *translator) {
+    return &ARRAY_LAST(translator->scopes);
+}
+
+// ---- Slots -------------------------------------------------------------------------------------
+
+uint32_t dx_new_slots(DxTranslator *translator, DxType type, uint32_t count) {
+    ARRAY_RESERVE(translator->context, translator->slots, count);
+    for (uint32_t i = 0; i < count; i++)
+        translator->slots.items[translator->slots.count++] = (DxSlot){.type = type};
+    return translator->slots.count - count;
+}
+
+DxValue dx_read_slot(DxTranslator *translator, uint32_t slot) {
+    const DxSlot *current = &translator->slots.items[slot];
+    // The validator rejects a use of undef.
+    return current->value ? current->value : dx_constant(translator->code, current->type, 0);
+}
+
+void dx_write_slot(DxTranslator *translator, uint32_t slot, DxValue value) {
+    const DxScope *scope = innermost_scope(translator);
+    DxSlot *current = &translator->slots.items[slot];
+    if (slot < scope->first_slot && current->last_undo <= scope->first_undo &&
+        current->value != value) {
+        ARRAY_PUSH(translator->context, translator->undo,
+                   (DxChange){slot, current->value, current->last_undo});
+        current->last_undo = translator->undo.count;
+    }
+    current->value = value;
+}
+
+void dx_note_declaration(DxTranslator *translator) {
+    DxScope *scope = innermost_scope(translator);
+    bool is_loop_body =
+        translator->function->insts.items[scope->opener].op == OP_LOOP && !scope->header;
+    if (is_loop_body && scope->edge_count == 0) scope->first_slot = translator->slots.count;
+}
+
+static void undo_scope(DxTranslator *translator, const DxScope *scope) {
+    while (translator->undo.count > scope->first_undo) {
+        DxChange change = ARRAY_POP(translator->undo);
+        translator->slots.items[change.slot].value = change.value;
+        translator->slots.items[change.slot].last_undo = change.previous_undo;
+    }
+    translator->slots.count = scope->first_slot;
+}
+
+// ---- Scopes and edges --------------------------------------------------------------------------
+
+static DxScope *open_scope(DxTranslator *translator, Value opener) {
+    DxCode *code = translator->code;
+    ARRAY_PUSH(code->context, code->regions, (DxRegion){.parent = code->region});
+    code->region = code->regions.count - 1;
+    DxScope scope = {
+        .opener = opener,
+        .region = code->region,
+        .first_slot = translator->slots.count,
+        .first_undo = translator->undo.count,
+        .join = dx_new_block(code),
+        .outermost_exit = UINT32_MAX,
+    };
+    ARRAY_PUSH(code->context, translator->scopes, scope);
+    return innermost_scope(translator);
+}
+
+// Records an edge from the current block to the end of the scope at `depth`.
+static void add_exit_edge(DxTranslator *translator, uint32_t depth) {
+    DxCode *code = translator->code;
+    DxScope *target = &translator->scopes.items[depth], *source = innermost_scope(translator);
+    DxEdge edge = {.block = code->block, .first_change = translator->changes.count};
+    for (uint32_t i = target->first_undo; i < translator->undo.count; i++) {
+        const DxChange *logged = &translator->undo.items[i];
+        if (logged->slot < target->first_slot && logged->previous_undo <= target->first_undo) {
+            DxChange change = {.slot = logged->slot,
+                               .value = translator->slots.items[logged->slot].value};
+            ARRAY_PUSH(code->context, translator->changes, change);
+        }
+    }
+    edge.change_count = translator->changes.count - edge.first_change;
+    if (target->edge_count++)
+        translator->edges.items[target->last_edge].next = translator->edges.count;
+    else
+        target->first_edge = translator->edges.count;
+    target->last_edge = translator->edges.count;
+    ARRAY_PUSH(code->context, translator->edges, edge);
+    dx_link(code, target->join);
+
+    if (source != target) {
+        DxRegion *region = &code->regions.items[target->region];
+        ARRAY_PUSH(code->context, code->exits, (DxExit){source->region, region->last_exit});
+        region->last_exit = code->exits.count - 1;
+        source->outermost_exit = min_u32(source->outermost_exit, depth);
+    }
+}
+
+static void jump_to_end(DxTranslator *translator, uint32_t depth) {
+    if (!translator->code->block) return;
+    add_exit_edge(translator, depth);
+    dx_append(translator->code,
+              (DxNode){.kind = DX_JUMP, .b = translator->scopes.items[depth].join});
+    translator->code->block = 0;
+}
+
+static void end_arm(DxTranslator *translator) {
+    jump_to_end(translator, translator->scopes.count - 1);
+    undo_scope(translator, innermost_scope(translator));
+}
+
+static void append_branch(DxCode *code, DxValue condition, uint32_t if_true, uint32_t if_false,
+                          uint8_t flags) {
+    DxValue opposite = dx_negated(code, condition);
+    DxNode branch = {
+        .kind = DX_BRANCH, .flags = flags, .a = condition, .b = if_true, .c = if_false};
+    if (opposite)
+        branch =
+            (DxNode){.kind = DX_BRANCH, .flags = flags, .a = opposite, .b = if_false, .c = if_true};
+    code->regions.items[code->region].branch = dx_append(code, branch);
+}
+
+// ---- Joins -------------------------------------------------------------------------------------
+
+// What it costs to run a node on both paths, or more than any limit if that is not allowed.
+static uint32_t speculation_cost(const DxNode *node, const DxScope *scope) {
+    enum { FORBIDDEN = FLATTENED_COST + 1 };
+    if (node->kind <= DX_GLOBAL || node->kind == DX_EXTRACT || node->flags & DX_HOISTED) return 0;
+    if (node->kind == DX_LABEL || node->kind == DX_JUMP)
+        return node->region == scope->region ? 0 : FORBIDDEN;
+    if (node->kind == DX_CALL) {
+        bool is_derivative = node->code >= DX_DerivCoarseX && node->code <= DX_DerivFineY;
+        bool is_pure = dx_families[dx_intrinsics[node->code].family].behaviour == DX_PURE;
+        return is_pure && !is_derivative ? 2 : FORBIDDEN;
+    }
+    if (node->kind == DX_BINARY && node->code >= DX_UDIV && node->code <= DX_SREM)
+        return dx_type_is_float(node->type) ? 2 : FORBIDDEN;
+    return node->kind >= DX_BINARY && node->kind <= DX_SELECT ? 1 : FORBIDDEN;
+}
+
+// Moves the arms of a small `if` before it. Gives its condition, true on the first edge, or 0.
+static DxValue flatten_if(DxTranslator *translator, const DxScope *scope) {
+    DxCode *code = translator->code;
+    DxValue branch = code->regions.items[scope->region].branch;
+    if (!branch || translator->function->insts.items[scope->opener].op != OP_IF ||
+        scope->edge_count != 2 || scope->outermost_exit != UINT32_MAX ||
+        code->nodes.count - branch > FLATTENED_NODES)
+        return 0;
+    uint32_t cost = 0;
+    for (DxValue value = branch + 1; value < code->nodes.count; value++)
+        cost += speculation_cost(dx_node(code, value), scope);
+    if (cost > FLATTENED_COST) return 0;
+
+    DxNode choice = *dx_node(code, branch);
+    for (DxValue value = branch; value < code->nodes.count; value++) {
+        DxNode *node = dx_node(code, value);
+        if (node->kind >= DX_LABEL)
+            node->kind = DX_NOTHING;
+        else if (node->block)
+            node->block = scope->header;
+    }
+    code->regions.items[scope->region].branch = 0;
+    dx_resume_block(code, scope->header);
+    uint32_t first = translator->edges.items[scope->first_edge].block;
+    bool first_is_true = choice.b == (first == scope->header ? scope->join : first);
+    return first_is_true ? choice.a : dx_not(code, choice.a);
+}
+
+static void start_join(DxTranslator *translator, const DxScope *scope) {
+    DxCode *code = translator->code;
+    const DxNode *last = &ARRAY_LAST(code->nodes);
+    if (scope->edge_count == 1 && last->kind == DX_JUMP && last->b == scope->join) {
+        code->block = last->block; // the only way here is to run on
+        code->nodes.count--;
+        return;
+    }
+    uint32_t list = dx_new_list(code, scope->edge_count);
+    code->blocks.items[scope->join].predecessors = list;
+    for (uint32_t i = 0, edge = scope->first_edge; i < scope->edge_count; i++) {
+        code->lists.items[list + i] = translator->edges.items[edge].block;
+        edge = translator->edges.items[edge].next;
+    }
+    dx_start_block(code, scope->join);
+}
+
+// Gives each slot that some edge changes a row with its value on every edge.
+static void gather_rows(DxTranslator *translator, const DxScope *scope) {
+    DxCode *code = translator->code;
+    translator->joined.count = 0;
+    for (uint32_t i = 0, index = scope->first_edge; i < scope->edge_count; i++) {
+        const DxEdge *edge = &translator->edges.items[index];
+        for (uint32_t j = 0; j < edge->change_count; j++) {
+            DxChange change = translator->changes.items[edge->first_change + j];
+            DxSlot *slot = &translator->slots.items[change.slot];
+            if (!slot->row) {
+                slot->row = dx_new_list(code, scope->edge_count);
+                DxValue unchanged = dx_resolve(code, slot->value);
+                for (uint32_t k = 0; k < scope->edge_count; k++)
+                    code->lists.items[slot->row + k] = unchanged;
+                ARRAY_PUSH(code->context, translator->joined, change.slot);
+            }
+            code->lists.items[slot->row + i] = dx_resolve(code, change.value);
+        }
+        index = edge->next;
+    }
+}
+
+static DxValue join_row(DxCode *code, const DxSlot *slot, uint32_t count, DxValue condition) {
+    uint32_t *row = code->lists.items + slot->row;
+    DxValue only = 0;
+    bool differs = false, has_undefined = false;
+    for (uint32_t i = 0; i < count; i++) {
+        has_undefined |= !row[i];
+        differs |= only && row[i] && row[i] != only;
+        only = row[i] ? row[i] : only;
+    }
+    // An undefined path may take the others' value, provided that it is visible here.
+    if (!differs &&
+        (!has_undefined || code->blocks.items[dx_node(code, only)->block].dominates_current))
+        return only;
+    if (condition) return dx_select(code, condition, row[0], row[1]);
+    for (uint32_t i = 0; has_undefined && i < count; i++)
+        row[i] = row[i] ? row[i] : dx_undefined(code, slot->type);
+    return dx_append(code,
+                     (DxNode){.kind = DX_PHI, .type = slot->type, .a = slot->row, .b = count});
+}
+
+static void close_scope(DxTranslator *translator) {
+    DxCode *code = translator->code;
+    end_arm(translator);
+    DxScope scope = ARRAY_POP(translator->scopes);
+    if (scope.outermost_exit < translator->scopes.count - 1) {
+        DxScope *outer = innermost_scope(translator);
+        outer->outermost_exit = min_u32(outer->outermost_exit, scope.outermost_exit);
+    }
+    if (scope.edge_count) {
+        DxValue condition = flatten_if(translator, &scope);
+        if (!condition) start_join(translator, &scope);
+        gather_rows(translator, &scope);
+        for (uint32_t i = 0; i < translator->joined.count; i++) {
+            DxSlot *slot = &translator->slots.items[translator->joined.items[i]];
+            dx_write_slot(translator, translator->joined.items[i],
+                          join_row(code, slot, scope.edge_count, condition));
+            slot->row = 0;
+        }
+    }
+    code->region = code->regions.items[scope.region].parent;
+}
+
+// ---- Choices -----------------------------------------------------------------------------------
+
+static void start_arm(DxTranslator *translator, Value bracket) {
+    DxScope *scope = innermost_scope(translator);
+    if (scope->next_arm)
+        dx_start_block(translator->code, scope->next_arm++);
+    else
+        translator->code->block = bracket == scope->taken ? scope->header : 0;
+}
+
+static uint32_t new_arm(DxCode *code) {
+    uint32_t block = dx_new_block(code);
+    dx_link(code, block);
+    return block;
+}
+
+static void open_if(DxTranslator *translator, Value value, const Inst *inst) {
+    DxCode *code = translator->code;
+    DxValue condition = dx_scalar(translator, inst->a);
+    DxScope *scope = open_scope(translator, value);
+    scope->header = code->block;
+    if (dx_is_constant(code, condition)) {
+        scope->taken = dx_constant_bits(code, condition) ? value : inst->b;
+        if (!scope->taken) jump_to_end(translator, translator->scopes.count - 1);
+    } else {
+        scope->next_arm = new_arm(code);
+        uint32_t if_false = inst->b ? new_arm(code) : scope->join;
+        if (!inst->b) add_exit_edge(translator, translator->scopes.count - 1);
+        append_branch(code, condition, scope->next_arm, if_false, 0);
+    }
+    start_arm(translator, value);
+}
+
+// The CASE that a constant selects.
+static Value taken_case(const DxTranslator *translator, Value first, uint64_t selector) {
+    const Inst *insts = translator->function->insts.items;
+    Value fallback = 0;
+    for (Value arm = first; insts[arm].op == OP_CASE; arm = insts[arm].a) {
+        if (insts[arm].flags & INST_DEFAULT) fallback = arm;
+        for (uint32_t i = 0; i < insts[arm].c; i++) {
+            if (constant_bits(translator->pool, inst_list(translator->function, &insts[arm])[i]) ==
+                selector)
+                return arm;
+        }
+    }
+    return fallback;
+}
+
+static void open_switch(DxTranslator *translator, Value value, const Inst *inst) {
+    DxCode *code = translator->code;
+    const Inst *insts = translator->function->insts.items;
+    DxValue selector = dx_scalar(translator, inst->a);
+    DxScope *scope = open_scope(translator, value);
+    scope->header = code->block;
+    bool has_one_arm = insts[value + 1].a == inst->c;
+    if (has_one_arm || dx_is_constant(code, selector)) {
+        scope->taken = has_one_arm
+                           ? value + 1
+                           : taken_case(translator, value + 1, dx_constant_bits(code, selector));
+        code->block = 0;
+        return;
+    }
+    scope->next_arm = code->blocks.count;
+    DxNode node = {.kind = DX_SWITCH, .a = dx_new_list(code, 1), .c = selector};
+    for (Value arm = value + 1; insts[arm].op == OP_CASE; arm = insts[arm].a) {
+        uint32_t block = new_arm(code);
+        if (insts[arm].flags & INST_DEFAULT) code->lists.items[node.a] = block;
+        for (uint32_t i = 0; i < insts[arm].c && !(insts[arm].flags & INST_DEFAULT); i++) {
+            DxValue constant =
+                dx_scalar(translator, inst_list(translator->function, &insts[arm])[i]);
+            ARRAY_PUSH(code->context, code->lists, constant);
+            ARRAY_PUSH(code->context, code->lists, block);
+        }
+    }
+    node.b = code->lists.count - node.a;
+    code->regions.items[code->region].branch = dx_append(code, node);
+    code->block = 0;
+}
+
+// ---- Loops -------------------------------------------------------------------------------------
+
+static void add_loop_phis(DxTranslator *translator, const DxLeaf *leaf) {
+    DxCode *code = translator->code;
+    for (uint32_t slot = leaf->first_slot; slot < leaf->first_slot + leaf->length; slot++) {
+        DxSlot entering = translator->slots.items[slot];
+        uint32_t list = dx_new_list(code, 2);
+        code->lists.items[list] =
+            entering.value ? entering.value : dx_undefined(code, entering.type);
+        DxValue phi =
+            dx_append(code, (DxNode){.kind = DX_PHI, .type = entering.type, .a = list, .b = 2});
+        dx_write_slot(translator, slot, phi);
+        ARRAY_PUSH(code->context, translator->changes, (DxChange){.slot = slot, .value = phi});
+    }
+}
+
+static void open_loop_scopes(DxTranslator *translator, Value value, const Inst *inst) {
+    DxCode *code = translator->code;
+    DxScope *scope = open_scope(translator, value);
+    scope->header = new_arm(code);
+    DxBlock *header = &code->blocks.items[scope->header];
+    header->is_loop_header = true;
+    header->predecessors = dx_new_list(code, 2);
+    code->lists.items[header->predecessors] = code->block;
+    dx_append(code, (DxNode){.kind = DX_JUMP, .b = scope->header});
+    dx_start_block(code, scope->header);
+
+    scope->first_phi = translator->changes.count;
+    const DxStore *stores = translator->stores.items;
+    while (translator->next_store < translator->stores.count &&
+           stores[translator->next_store].inst < value)
+        translator->next_store++;
+    for (uint32_t i = translator->next_store;
+         i < translator->stores.count && stores[i].inst < inst->c; i++) {
+        if (value_is_inst(stores[i].variable) && stores[i].variable > value) continue;
+        for (uint32_t j = 0; j < stores[i].leaf_count; j++) {
+            DxLeaf *leaf = &translator->leaves.items[stores[i].first_leaf + j];
+            if (!leaf->in_memory && leaf->last_loop != value) add_loop_phis(translator, leaf);
+            leaf->last_loop = value;
+        }
+    }
+    scope->phi_count = translator->changes.count - scope->first_phi;
+    translator->general_epoch = ++translator->epoch;
+    translator->loop_depth++;
+    open_scope(translator, value);
+}
+
+// Completes the header's phis. One whose slot comes back unchanged is its first value.
+static void finish_loop_phis(DxTranslator *translator, const DxScope *scope, bool repeats) {
+    DxCode *code = translator->code;
+    for (uint32_t i = 0; i < scope->phi_count; i++) {
+        DxChange phi = translator->changes.items[scope->first_phi + i];
+        uint32_t *incoming = dx_list(code, dx_node(code, phi.value));
+        DxValue first = dx_resolve(code, incoming[0]);
+        incoming[1] = repeats ? dx_resolve(code, dx_read_slot(translator, phi.slot)) : first;
+        if (incoming[1] != first && incoming[1] != phi.value) continue;
+        if (dx_node(code, first)->kind == DX_UNDEFINED)
+            first = dx_constant(code, dx_type_of(code, first), 0);
+        *dx_node(code, phi.value) =
+            (DxNode){.kind = DX_ALIAS, .type = dx_type_of(code, first), .a = first};
+    }
+}
+
+static void close_loop(DxTranslator *translator, Value end) {
+    DxCode *code = translator->code;
+    const Inst *insts = translator->function->insts.items;
+    DxScope *scope = innermost_scope(translator);
+    DxValue leaves = code->block && insts[end - 1].op == OP_BREAK_IF
+                         ? dx_scalar(translator, insts[end - 1].a)
+                         : 0;
+    bool is_decided = !leaves || dx_is_constant(code, leaves);
+    bool repeats = code->block && !(leaves && is_decided && dx_constant_bits(code, leaves));
+    finish_loop_phis(translator, scope, repeats);
+    if (repeats) {
+        bool is_rolled =
+            insts[scope->opener].flags & INST_NO_UNROLL || translator->shader->options->no_unroll;
+        uint8_t flags = is_rolled ? DX_ROLLED : 0;
+        code->lists.items[code->blocks.items[scope->header].predecessors + 1] = code->block;
+        // The validator wants an exit even from a loop that never ends.
+        if (is_decided && (scope->edge_count || scope->outermost_exit != UINT32_MAX)) {
+            dx_append(code, (DxNode){.kind = DX_JUMP, .flags = flags, .b = scope->header});
+        } else {
+            add_exit_edge(translator, translator->scopes.count - 1);
+            append_branch(code, leaves ? leaves : dx_constant(code, DX_I1, 0), scope->join,
+                          scope->header, flags);
+        }
+        code->block = 0;
+    }
+    translator->loop_depth--;
+    close_scope(translator);
+}
+
+// ---- The function ------------------------------------------------------------------------------
+
+// Opens the scope that returns leave. It shares the function's region, which is always live.
+void dx_begin_function(DxTranslator *translator) {
+    open_scope(translator, 0)->region = translator->code->region = 0;
+    translator->code->regions.count--;
+}
+
+void dx_end_function(DxTranslator *translator) {
+    close_scope(translator);
+}
+
+void dx_return(DxTranslator *translator) {
+    jump_to_end(translator, 1);
+}
+
+void dx_translate_control(DxTranslator *translator, Value value) {
+    const Inst *insts = translator->function->insts.items, *inst = &insts[value];
+    if (op_has(inst->op, OPENS_REGION)) translator->results[value].depth = translator->scopes.count;
+    switch (inst->op) {
+    case OP_IF: open_if(translator, value, inst); break;
+    case OP_SWITCH: open_switch(translator, value, inst); break;
+    case OP_LOOP: open_loop_scopes(translator, value, inst); break;
+    case OP_BLOCK: open_scope(translator, value); break;
+    case OP_ELSE:
+    case OP_CASE:
+        end_arm(translator);
+        start_arm(translator, value);
+        break;
+    case OP_CONTINUING: close_scope(translator); break;
+    case OP_END:
+        if (insts[inst->a].op == OP_LOOP)
+            close_loop(translator, value);
+        else
+            close_scope(translator);
+        break;
+    case OP_BREAK:
+    case OP_CONTINUE:
+        jump_to_end(translator, translator->results[inst->a].depth + (inst->op == OP_CONTINUE));
+        break;
+    case OP_RETURN:
+    case OP_UNREACHABLE: dx_return(translator); break;
+    default: // BREAK_IF is part of the END after it
+        break;
+    }
+}
