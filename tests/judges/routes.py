@@ -37,8 +37,9 @@ def root_constant(work: Pass, constant: dict[str, Any]) -> bytes:
 def constant_buffers(work: Pass, reflections: Sequence[Any]) -> list[Binding]:
     buffers: dict[tuple[int, int], bytearray] = {}
     for constant in (constant for each in reflections for constant in each["root_constants"]):
-        data = buffers.setdefault((constant["space"], constant["register"]), bytearray())
-        start, value = constant["offset"], root_constant(work, constant)
+        register, start = constant["buffer"], constant["offset"]
+        data = buffers.setdefault((register["space"], register["index"]), bytearray())
+        value = root_constant(work, constant)
         data += bytes(max(0, start + len(value) - len(data)))
         data[start : start + len(value)] = value
     return [Binding(*place, "constants", Buffer(bytes(data))) for place, data in buffers.items()]
@@ -64,11 +65,12 @@ class Route:
 
     def bind(self, work: Pass, reflections: Sequence[Any]) -> list[Binding]:
         """The job's bindings as the device knows them, and the root constants."""
-        rows = {(r["group"], r["binding"]): r for each in reflections for r in each["bindings"]}
+        rows = (row for reflection in reflections for row in reflection["bindings"])
+        registers = {(row["group"], row["binding"]): row["target"] for row in rows}
         moved = [
-            replace(binding, group=row["space"], binding=row["register"])
+            replace(binding, group=register["space"], binding=register["index"])
             for binding in work.bindings
-            if (row := rows.get((binding.group, binding.binding)))
+            if (register := registers.get((binding.group, binding.binding)))
         ]
         return moved + constant_buffers(work, reflections)
 
