@@ -53,8 +53,8 @@ void bits_define_abbreviation(BitWriter *bits, const BitsField *fields) {
             bits_put(bits, 1, 1);
             bits_put_variable(bits, field->value, 8);
         } else {
-            bits_put(bits, field->kind << 1 | field->value << 4,
-                     field->kind == BITS_ARRAY ? 4 : 4 + 5);
+            bits_put(bits, field->kind << 1, 4);
+            if (field->kind != BITS_ARRAY) bits_put_variable(bits, field->value, 5);
         }
     }
 }
