@@ -606,6 +606,44 @@ UMBER_API size_t umber_format_reflection(const UmberReflection *reflection, char
 
 // ---- Cost --------------------------------------------------------------------------------------
 
+// Sizes are estimates in bytes of DXIL, and docs/call-sharing.md gives their error. They are
+// doubles because inlining is exponential.
+typedef struct {
+    const char *name; // safe to print
+    uint32_t line;
+    double copies;        // with every call inlined
+    double own_bytes;     // of one copy, without what it calls
+    double inlined_bytes; // and with it
+    bool shared;          // call sharing would reach it through a loop
+} UmberFunctionCost;
+
+// A path through the call graph. Calls of one function from one caller count as one path.
+typedef struct {
+    const UmberFunctionCost *function; // at its end
+    uint32_t depth;                    // 0 for the entry point
+    uint32_t calls, line;              // from the function before, and the line of the first
+    double copies, bytes;              // that the path accounts for, with every call inlined
+} UmberPathCost;
+
+typedef struct {
+    double inlined_bytes; // the container, with every call inlined
+    double shared_bytes;  // and with calls shared as the options say, or else by `auto`
+    const UmberFunctionCost *functions; // each before those that it calls
+    size_t function_count;
+    // Each path is followed by those that extend it, the costliest first. Small ones are left out.
+    const UmberPathCost *paths;
+    size_t path_count;
+} UmberCost;
+
+// Estimates an entry point's size from its call graph, in a time that does not depend on the
+// answer. The output has the cost and messages alone.
+UMBER_API UmberStatus umber_cost(const UmberModule *module, const UmberEmitOptions *options,
+                                 UmberOutput **output);
+UMBER_API const UmberCost *umber_output_cost(const UmberOutput *output); // or NULL
+
+// Writes a JSON object, in the manner of umber_format_messages.
+UMBER_API size_t umber_format_cost(const UmberCost *cost, char *buffer, size_t capacity);
+
 // ---- Options as text ---------------------------------------------------------------------------
 
 // Options set by name, as the command's flags and options files set them (docs/options.md). One

@@ -41,6 +41,7 @@ struct UmberOutput {
     const char *listing;
     UmberMessages messages;
     const UmberReflection *reflection;
+    const UmberCost *cost;
     Stopwatch stopwatch;
 };
 

@@ -40,7 +40,20 @@ double cost_of_function(const Shader *shader, const Function *function);
 // What a container holds beside the code.
 double cost_of_container(const Shader *shader);
 
-// A size for people, such as "66 KB", in the arena.
-const char *cost_spell_bytes(Context *context, double bytes);
+// A path from a root of the call graph. Calls of one function from one caller count as one.
+typedef struct {
+    uint32_t function, depth;
+    uint32_t calls;
+    Span first_call;
+    double copies, bytes;
+} CallPath;
+
+typedef ARRAY(CallPath) CallPaths;
+
+// The paths that matter in a weighed graph, each before those that extend it, the costliest first.
+CallPaths call_graph_paths(const Shader *shader, const CallGraph *graph);
+
+// What lower_blame_calls reports, for a shader as it stands.
+void cost_blame(const Shader *shader);
 
 #endif

@@ -65,7 +65,8 @@ void function_renumber_calls(Function *function, const uint32_t *new_index);
 // Keeps one copy of each heavy function, reached through a loop; see docs/call-sharing.md.
 void lower_share_calls(Shader *shader);
 
-// Reports, as notes to the caller's error, the calls that make the inlined code large.
-void lower_blame_calls(const Shader *shader);
+// Reports, as notes to the caller's error, the calls that make the code large once
+// lower_share_calls has had its way and the rest is inlined. It may change the shader.
+void lower_blame_calls(Shader *shader);
 
 #endif

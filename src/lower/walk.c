@@ -1,6 +1,11 @@
 // The walk of lower_shader: control flow, with constant branches folded, and inlining.
 #include "lower/walk.h"
 
+#include "lower/cost.h"
+
+// Inlining gives up on a budget once only a shader that is nearly all dead code could meet it.
+enum { MOST_INSTRUCTIONS_A_BYTE = 2, BUDGET_SLACK = 50000 };
+
 static WalkFrame *walk_frame(const Walk *walk) {
     return &ARRAY_LAST(walk->frames);
 }
@@ -186,14 +191,22 @@ static WalkSource *prepare_source(Walk *walk, uint32_t index, const Function *bo
 }
 
 // Towers of calls grow exponentially, so the work is bounded as well as what comes of it.
-static void charge_steps(Walk *walk, uint32_t steps) {
-    if (walk->steps_left >= steps) {
-        walk->steps_left -= steps;
+static void check_growth(Walk *walk, const Function *callee) {
+    Shader *shader = walk->shader;
+    uint64_t limit = walk->context->limits.instructions, budget = shader->options->budget;
+    walk->steps += callee->insts.count;
+    if (budget && walk_here(walk) > BUDGET_SLACK + (double)budget * MOST_INSTRUCTIONS_A_BYTE)
+        context_report(walk->context, UMBER_ERROR, NO_SPAN,
+                       "the code is far over the budget of %llu bytes", (unsigned long long)budget);
+    else if (walk->steps > limit)
+        context_report(walk->context, UMBER_ERROR, shader->entry->span,
+                       "the number of instructions, with calls inlined, is over the limit of %llu",
+                       (unsigned long long)limit);
+    else
         return;
-    }
-    context_fail_limit(walk->context, walk->shader->entry->span,
-                       "the number of instructions, with every call inlined,",
-                       walk->context->limits.instructions);
+    *shader->entry = *walk->frames.items[0].source->copier.source;
+    cost_blame(shader);
+    context_stop(walk->context, UMBER_LIMIT);
 }
 
 static void push_frame(Walk *walk, WalkSource *source, bool has_one_exit) {
@@ -212,7 +225,7 @@ static void push_frame(Walk *walk, WalkSource *source, bool has_one_exit) {
 static Value enter_call(Walk *walk, Value old, Inst call) {
     const Value *arguments = walk->source->copier.list.items;
     const Function *body = walk->shader->functions.items[call.a];
-    charge_steps(walk, body->insts.count);
+    check_growth(walk, body);
     WalkSource *callee = prepare_source(walk, call.a, body);
     for (uint32_t i = 0; i < call.c; i++)
         callee->copier.map[i + 1] = arguments[i];
@@ -434,7 +447,6 @@ void lower_shader(Shader *shader, const LowerTarget *target, const LowerHooks *h
         .hooks = hooks ? *hooks : (LowerHooks){0},
         .ir = ir_begin(shader, NULL),
         .sources = NEW(shader->context, WalkSource, shader->functions.count),
-        .steps_left = 2 * (uint64_t)shader->context->limits.instructions,
     };
     walk.ranges = (Ranges){.ir = &walk.ir, .is_off = shader->options->no_range_analysis};
 

@@ -74,7 +74,7 @@ typedef struct {
     Table constant_home_table; // private globals, by the large constants that they hold
     Ranges ranges;
     uint32_t arm_count;
-    uint64_t steps_left;
+    uint64_t steps; // instructions of the source that were inlined
 } Walk;
 
 static inline const Inst *walk_source_inst(const Walk *walk, Value old) {
