@@ -182,17 +182,9 @@ static bool hlsl_put_operator(Printer *printer, const Inst *inst, Binding bindin
         return true;
     }
     switch (inst->op) {
-    case OP_AND:
-    case OP_OR:
     case OP_XOR:
         if (type_scalar(inst->type) != SCALAR_BOOL) return false;
-        if (inst->op == OP_XOR)
-            put_binary(printer, OP_NOT_EQUAL, inst->a, inst->b, binding);
-        else if (inst->type == TYPE_BOOL)
-            put_logical(printer, inst->op, inst->a, inst->b, binding);
-        else
-            put_format(printer, "%T(%o %s %o)", inst->type, inst->a, op_wgsl_name(inst->op),
-                       inst->b);
+        put_binary(printer, OP_NOT_EQUAL, inst->a, inst->b, binding);
         return true;
     case OP_SHIFT_LEFT:
     case OP_SHIFT_RIGHT:

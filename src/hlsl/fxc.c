@@ -1,8 +1,10 @@
-// FXC keeps vectors, matrices and the members of structs in registers that it cannot index when
-// storing. It then unrolls the loops around until the index is constant, or fails (X3500, X3511).
-// This pass gives each such store constant indices, or a whole variable to index.
+// Stores at run-time indices that FXC refuses (X3500), or for which it unrolls the loops around
+// until the index is constant (X3511). It can index only within a variable that is an array, and
+// there only the arrays.
 #include "hlsl/writer.h"
 #include "ir/build.h"
+
+// ---- Vectors and matrices ----------------------------------------------------------------------
 
 static Type fxc_pointee(const Builder *ir, Value pointer) {
     return type_element(ir->pool, ir_type(ir, pointer));
@@ -62,26 +64,107 @@ static void fxc_store(Builder *ir, Value pointer, Value value) {
     }
 }
 
-static bool fxc_refuses_function(const Shader *shader, const Function *function) {
-    for (Value value = 1; value < function->insts.count; value++) {
-        const Inst *inst = &function->insts.items[value];
-        if (inst->op == OP_STORE && fxc_refused_step(shader, function, inst->a)) return true;
+// ---- Arrays within structs ---------------------------------------------------------------------
+
+// The struct that a pointer starts from, if it then indexes an array at run time. Else void.
+static Type fxc_indexed_struct(const Shader *shader, const Function *function, Value pointer) {
+    const Pool *pool = &shader->pool;
+    bool indexes_array = false;
+    while (value_is_inst(pointer)) {
+        const Inst *step = &function->insts.items[pointer];
+        if (step->op != OP_ELEMENT && step->op != OP_MEMBER) break;
+        pointer = step->a;
+        indexes_array |=
+            step->op == OP_ELEMENT && !value_is_constant(step->b) &&
+            !type_is_numeric(type_element(pool, value_type(shader, function, pointer)));
     }
-    return false;
+    const TypeInfo *root = type_info(pool, value_type(shader, function, pointer));
+    bool is_own = root->space == SPACE_FUNCTION || root->space == SPACE_PRIVATE;
+    return indexes_array && is_own && type_kind(pool, root->element) == KIND_STRUCT ? root->element
+                                                                                    : TYPE_VOID;
+}
+
+// Every variable and pointer parameter of such a struct becomes an array of one.
+typedef struct {
+    Shader *shader;
+    bool *is_wrapped; // by type
+    uint32_t type_count;
+    bool *is_wrapped_global;
+} FxcWrapper;
+
+static bool fxc_wraps(const FxcWrapper *wrapper, Type pointer) {
+    const TypeInfo *info = type_info(&wrapper->shader->pool, pointer);
+    return info->kind == KIND_POINTER && info->space <= SPACE_PRIVATE &&
+           info->element < wrapper->type_count && wrapper->is_wrapped[info->element];
+}
+
+static Type fxc_wrapped_type(Pool *pool, Type pointer) {
+    TypeInfo info = *type_info(pool, pointer);
+    return type_pointer(pool, info.space, type_array(pool, info.element, 1), info.access);
+}
+
+static bool fxc_is_wrapped_root(const FxcWrapper *wrapper, const Function *source, Value old) {
+    if (value_is_global(old)) return wrapper->is_wrapped_global[value_index(old)];
+    if (!value_is_inst(old)) return false;
+    const Inst *inst = &source->insts.items[old];
+    return (inst->op == OP_VAR || inst->op == OP_PARAMETER) && fxc_wraps(wrapper, inst->type);
+}
+
+static void fxc_wrap_globals(const FxcWrapper *wrapper) {
+    Pool *pool = &wrapper->shader->pool;
+    for (uint32_t i = 0; i < wrapper->shader->globals.count; i++) {
+        Global *global = &wrapper->shader->globals.items[i];
+        if (!fxc_wraps(wrapper, global->type)) continue;
+        wrapper->is_wrapped_global[i] = true;
+        global->type = fxc_wrapped_type(pool, global->type);
+        if (global->initializer)
+            global->initializer =
+                constant_composite(pool, type_element(pool, global->type), &global->initializer);
+    }
+}
+
+// ---- The pass ----------------------------------------------------------------------------------
+
+static void fxc_rewrite_function(const FxcWrapper *wrapper, Function *function) {
+    Builder ir = ir_begin(wrapper->shader, function);
+    Copier copier = copier_begin(&ir, function_take_body(wrapper->shader, function));
+    for (Value old = 1; old < copier.source->insts.count; old++) {
+        Inst inst = copier_map(&copier, old);
+        Operands operands = op_operands(inst.op);
+        if (fxc_is_wrapped_root(wrapper, copier.source, old)) {
+            inst.type = fxc_wrapped_type(ir.pool, inst.type);
+            if (inst.op == OP_VAR && inst.a) {
+                Inst array = {.op = OP_CONSTRUCT, .type = type_element(ir.pool, inst.type)};
+                inst.a = ir_emit_list(&ir, array, &inst.a, 1);
+            }
+        } else if (operands != OPERANDS_NONE && operands != OPERANDS_LIST &&
+                   fxc_is_wrapped_root(wrapper, copier.source, copier.source->insts.items[old].a)) {
+            inst.a = ir_element(&ir, inst.a, ir_u32(&ir, 0));
+        }
+        if (inst.op == OP_STORE)
+            fxc_store(&ir, inst.a, inst.b);
+        else
+            copier.map[old] = copier_emit(&copier, inst);
+    }
 }
 
 void hlsl_rewrite_for_fxc(Shader *shader) {
+    FxcWrapper wrapper = {shader, .type_count = FIXED_TYPE_COUNT + shader->pool.types.count};
+    wrapper.is_wrapped = NEW(shader->context, bool, wrapper.type_count);
+    wrapper.is_wrapped_global = NEW(shader->context, bool, shader->globals.count + 1);
+    bool has_work = false;
     for (uint32_t i = 0; i < shader->functions.count; i++) {
-        Function *function = shader->functions.items[i];
-        if (!fxc_refuses_function(shader, function)) continue;
-        Builder ir = ir_begin(shader, function);
-        Copier copier = copier_begin(&ir, function_take_body(shader, function));
-        for (Value old = 1; old < copier.source->insts.count; old++) {
-            Inst inst = copier_map(&copier, old);
-            if (inst.op == OP_STORE)
-                fxc_store(&ir, inst.a, inst.b);
-            else
-                copier.map[old] = copier_emit(&copier, inst);
+        const Function *function = shader->functions.items[i];
+        for (Value value = 1; value < function->insts.count; value++) {
+            const Inst *inst = &function->insts.items[value];
+            if (inst->op != OP_STORE) continue;
+            Type indexed = fxc_indexed_struct(shader, function, inst->a);
+            if (indexed != TYPE_VOID) wrapper.is_wrapped[indexed] = true;
+            has_work |= indexed != TYPE_VOID || fxc_refused_step(shader, function, inst->a);
         }
     }
+    if (!has_work) return;
+    fxc_wrap_globals(&wrapper);
+    for (uint32_t i = 0; i < shader->functions.count; i++)
+        fxc_rewrite_function(&wrapper, shader->functions.items[i]);
 }

@@ -251,8 +251,8 @@ static void put_raw_method(Printer *printer, const RawAddress *address, const ch
     put_raw_buffer(printer, address);
     put(printer, method);
     if (scalar_bits(type_scalar(type)) != 32) {
-        hlsl_require(printer, 60, 0, "a 64-bit float in a storage buffer");
         put_format(printer, "<%T>", type);
+        hlsl_require(printer, 60, 0, "a 64-bit float in a storage buffer");
     } else if (type_is_vector(type)) {
         put_decimal(printer, type_width(type));
     }

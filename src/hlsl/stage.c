@@ -209,8 +209,8 @@ void hlsl_put_stage_statement(Printer *printer, Value value) {
     } else {
         for (uint32_t i = 0; i < type_info(printer->pool, printer_type(printer, inst->a))->count;
              i++)
-            put_format(printer, "\t%t.%t%u[%u] = %p[%u];\n", writer->output,
+            put_format(printer, "\t%t.%t%u.%t = %p[%u];\n", writer->output,
                        writer->output_names[inst->b], i / DISTANCES_PER_VECTOR,
-                       i % DISTANCES_PER_VECTOR, inst->a, i);
+                       (Text){&"xyzw"[i % DISTANCES_PER_VECTOR], 1}, inst->a, i);
     }
 }

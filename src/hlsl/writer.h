@@ -65,7 +65,8 @@ bool hlsl_name_is_reserved(Text name, bool is_member);
 
 // ---- fxc.c -------------------------------------------------------------------------------------
 
-// Rewrites the stores at run-time indices that FXC refuses.
+// Rewrites the stores at run-time indices that FXC refuses. Needs pointer arguments to be whole
+// variables.
 void hlsl_rewrite_for_fxc(Shader *shader);
 
 // ---- types.c -----------------------------------------------------------------------------------
