@@ -430,7 +430,8 @@ static void close_loop(DxTranslator *translator, Value end) {
 
 // Opens the scope that returns leave. It shares the function's region, which is always live.
 void dx_begin_function(DxTranslator *translator) {
-    open_scope(translator, 0)->region = translator->code->region = 0;
+    DxScope *body = open_scope(translator, 0);
+    body->region = translator->code->region = 0;
     translator->code->regions.count--;
 }
 
