@@ -16,9 +16,6 @@ const SpirvModule *spirv_parse(Context *context, UmberBytes source);
 // Those of the stages that Umber has.
 UmberEntryPoints spirv_entry_points(const SpirvModule *module);
 
-// The specialisation constants that have an id. All have defaults.
-const UmberOverrideInfo *spirv_overrides(const SpirvModule *module, size_t *count);
-
 // One entry point, by its index in spirv_entry_points, and all that it statically uses, with the
 // overrides of `options` substituted. Types depend on those, so this is where instructions are
 // checked. The module must outlive the shader.
