@@ -66,6 +66,7 @@ static DxElement element_for(const SignatureLayout *layout, const Varying *varyi
         context_fail(layout->module->shader->context, layout->module->shader->entry->span,
                      "'%.*s' has 64-bit components, which D3D12 cannot pass in or out of a stage",
                      TEXT_ARGUMENTS(varying->name));
+    if (scalar_bits(scalar) == 16) dx_add_feature(layout->module, DX_FEATURE_NATIVE_16_BITS);
     DxElement element = {.component = dx_component_type(scalar),
                          .width = type_width(varying->type)};
     if (layout->is_interstage)
