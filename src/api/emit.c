@@ -3,6 +3,7 @@
 #include "api/options.h"
 
 #include "dxil/root_signature.h"
+#include "lower/layout.h"
 #ifndef UMBER_NO_DXIL_WRITER
 #include "dxil/write.h"
 #endif
@@ -113,6 +114,8 @@ static void emit_pipeline(Call *call) {
         if (options->root_signature) root_parameters = emit_root_signature(call, interface);
         emit_end_phase(call, shader, "bind");
         lower_shader(shader, backend.lowering, &hooks);
+        if (options->workarounds & UMBER_DECOMPOSE_WORKGROUP_ACCESS)
+            lower_workgroup_to_words(shader);
         emit_end_phase(call, shader, "lower");
     } else if (call->module->spirv) {
         interface_separate_samplers(interface);

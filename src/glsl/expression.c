@@ -5,8 +5,15 @@ static Span glsl_span(const Printer *printer) {
     return printer->function->span;
 }
 
+// glslang follows `precise` back through `s = f(s.m)` for ever, unless the result is precise
+// itself.
+bool glsl_is_precise_call(const Printer *printer, const Inst *inst) {
+    return inst->op == OP_CALL && inst->type >= FIXED_TYPE_COUNT && printer->marks_precise;
+}
+
 uint32_t glsl_needs(Printer *printer, const Inst *inst) {
     switch (inst->op) {
+    case OP_CALL: return glsl_is_precise_call(printer, inst) ? NEEDS_NAME : 0;
     case OP_FREXP:
     case OP_STORAGE_BARRIER:
     case OP_TEXTURE_BARRIER:

@@ -11,7 +11,8 @@ enum { GLSL_CHAIN_DEPTH = 48 };
 
 static void glsl_declare_local(Printer *printer, Value value, Text name) {
     const Inst *inst = printer_inst(printer, value);
-    if (printer_plan(printer, value)->is_precise) put(printer, "precise ");
+    if (printer_plan(printer, value)->is_precise || glsl_is_precise_call(printer, inst))
+        put(printer, "precise ");
     glsl_put_declarator(
         printer, inst->op == OP_VAR ? type_element(printer->pool, inst->type) : inst->type, name);
 }
@@ -56,6 +57,17 @@ static void glsl_put_function(Printer *printer, uint32_t index) {
     put_close(printer);
 }
 
+static bool glsl_has_strict_floats(const Shader *shader) {
+    if (!shader->options->fast_math) return true;
+    for (uint32_t i = 0; i < shader->functions.count; i++) {
+        const Function *function = shader->functions.items[i];
+        for (Value value = 1; value < function->insts.count; value++) {
+            if (function->insts.items[value].flags & INST_PRECISE) return true;
+        }
+    }
+    return false;
+}
+
 Buffer glsl_write(Shader *shader) {
     lower_layouts(shader, LAYOUTS_IMPLIED);
     lower_demote(shader);
@@ -71,7 +83,7 @@ Buffer glsl_write(Shader *shader) {
     writer.sampler_uses = NEW(shader->context, uint8_t, shader->globals.count + 1);
     shader->version = writer.version;
     printer_begin(printer, shader, &glsl_dialect);
-    printer->marks_precise = glsl_has(printer, GLSL_PRECISE);
+    printer->marks_precise = glsl_has(printer, GLSL_PRECISE) && glsl_has_strict_floats(shader);
     if (shader->entry->stage == UMBER_COMPUTE)
         glsl_require(printer, GLSL_COMPUTE, shader->entry->span);
     for (uint32_t i = 0; i < shader->functions.count; i++)

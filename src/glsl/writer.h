@@ -110,6 +110,7 @@ void glsl_put_descriptor(Printer *printer, const Inst *index);
 
 // ---- Operations (expression.c, textures.c, helpers.c) ------------------------------------------
 
+bool glsl_is_precise_call(const Printer *printer, const Inst *inst);
 uint32_t glsl_needs(Printer *printer, const Inst *inst);
 void glsl_put_expression(Printer *printer, Value value, Binding binding);
 void glsl_put_statement(Printer *printer, Value value);

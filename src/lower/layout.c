@@ -230,3 +230,14 @@ void lower_buffers_to_words(Shader *shader, uint32_t spaces) {
     }
     apply_layouts(shader, depths);
 }
+
+void lower_workgroup_to_words(Shader *shader) {
+    uint8_t *depths = NEW(shader->context, uint8_t, shader->globals.count + 1);
+    for (uint32_t i = 0; i < shader->globals.count; i++) {
+        const Global *global = &shader->globals.items[i];
+        if (global->space != SPACE_WORKGROUP) continue;
+        TypeKind kind = type_kind(&shader->pool, global_contents(&shader->pool, global));
+        if (kind != KIND_SCALAR && kind != KIND_ATOMIC) depths[i] = SPLIT_TO_VECTORS;
+    }
+    apply_layouts(shader, depths);
+}

@@ -21,6 +21,9 @@ void lower_layouts(Shader *shader, Layouts layouts);
 // Only turns each `buffer` in these address spaces, a bit for each, into an array of words.
 void lower_buffers_to_words(Shader *shader, uint32_t spaces);
 
+// Turns every composite in workgroup memory into an array of words, for drivers that need it.
+void lower_workgroup_to_words(Shader *shader);
+
 // Redeclares the chosen globals, by index, as words. Their loads and stores must be of scalars and
 // vectors.
 void lower_to_words(Shader *shader, const bool *chosen);

@@ -86,6 +86,7 @@ static Value words_remaining(Builder *ir, WordPlace place) {
 static Value words_load_scalar(Builder *ir, WordPlace place, Scalar scalar) {
     Type type = type_of_scalar(scalar);
     Value words[2] = {ir_load(ir, words_pointer(ir, place))};
+    if (scalar == SCALAR_BOOL) return ir_convert(ir, SCALAR_BOOL, words[0]);
     if (scalar_bits(scalar) == 32) return ir_bitcast(ir, type, words[0]);
     if (scalar_bits(scalar) == 16) {
         Value halves = ir_bitcast(ir, type_vector(scalar, 2), words[0]);
@@ -129,6 +130,7 @@ static void words_store_half(Builder *ir, WordPlace place, Value value) {
 }
 
 static void words_store(Builder *ir, WordPlace place, Value value) {
+    if (type_scalar(ir_type(ir, value)) == SCALAR_BOOL) value = ir_convert(ir, SCALAR_U32, value);
     Type type = ir_type(ir, value);
     uint32_t bytes = scalar_bits(type_scalar(type)) / 8;
     for (uint32_t i = 0; i < type_width(type); i++) {

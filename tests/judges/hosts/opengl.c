@@ -2,7 +2,8 @@
 //
 // A binding's number is its GL binding or unit, and its group is ignored. Shaders are expected to
 // flip Y, which puts rows and winding as WebGPU has them. A 1D texture is a 2D one with one row.
-// `extra` lists the uniform blocks and samplers to bind by name, for GLSL that cannot say where.
+// `extra` has a name for each binding, or an empty one where the GLSL itself says where it is.
+// Constants are an array of uint, which always goes by name.
 #define GL_GLEXT_PROTOTYPES
 #define EGL_NO_X11
 #include <EGL/egl.h>
@@ -118,8 +119,8 @@ static void create_sampler(uint32_t index) {
 static void bind_element(const JobBinding *binding, uint32_t element) {
     uint32_t resource = binding->elements[element], unit = binding->binding + element;
     switch (binding->kind) {
+    case JOB_CONSTANTS: break;
     case JOB_UNIFORM:
-    case JOB_CONSTANTS:
         glBindBufferRange(GL_UNIFORM_BUFFER, unit, buffers[resource], binding->offset,
                           binding->size);
         break;
@@ -160,16 +161,26 @@ static GLuint create_program(const JobPass *pass) {
     return program;
 }
 
-static void bind_by_name(GLuint program, WireBytes extra) {
-    wire_cursor = extra.data;
-    for (uint32_t count = wire_word(); count; count--) {
-        const char *name = wire_bytes().data;
-        uint32_t unit = wire_word();
+static void bind_by_name(GLuint program, const JobBinding *binding, const char *name) {
+    if (binding->kind == JOB_UNIFORM) {
         GLuint block = glGetUniformBlockIndex(program, name);
-        if (block != GL_INVALID_INDEX)
-            glUniformBlockBinding(program, block, unit);
-        else
-            glUniform1i(glGetUniformLocation(program, name), (GLint)unit);
+        if (block != GL_INVALID_INDEX) glUniformBlockBinding(program, block, binding->binding);
+    } else if (binding->kind == JOB_SAMPLED) {
+        glUniform1i(glGetUniformLocation(program, name), (GLint)binding->binding);
+    } else if (binding->kind == JOB_CONSTANTS) {
+        glUniform1uiv(glGetUniformLocation(program, name), binding->size / 4,
+                      job.buffers[binding->elements[0]].data.data);
+    }
+}
+
+static void bind_resources(GLuint program, const JobPass *pass) {
+    glBindSamplers(0, 32, NULL);
+    wire_cursor = pass->extra.data;
+    for (uint32_t i = 0; i < pass->binding_count; i++) {
+        const char *name = wire_bytes().data;
+        if (*name) bind_by_name(program, &pass->bindings[i], name);
+        for (uint32_t element = 0; element < pass->bindings[i].element_count; element++)
+            bind_element(&pass->bindings[i], element);
     }
 }
 
@@ -277,11 +288,7 @@ static void run_pass(const JobPass *pass) {
     GLuint program = create_program(pass);
     if (!*error) {
         glUseProgram(program);
-        bind_by_name(program, pass->extra);
-        glBindSamplers(0, 32, NULL);
-        for (uint32_t i = 0; i < pass->binding_count; i++)
-            for (uint32_t element = 0; element < pass->bindings[i].element_count; element++)
-                bind_element(&pass->bindings[i], element);
+        bind_resources(program, pass);
         if (pass->is_draw)
             run_draw(pass);
         else

@@ -1,0 +1,127 @@
+"""The routes by way of SPIR-V and GLSL, and Khronos's judges on many shaders at once."""
+
+import collections
+import re
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import umber
+
+from . import khronos, tools
+from .jobs import Binding, Pass, Runner
+from .opengl import Named
+from .routes import Route, constant_buffers
+
+VULKAN_VERSIONS = {
+    "1.0": "vulkan1.0",
+    **dict.fromkeys(["1.1", "1.2", "1.3"], "vulkan1.1"),
+    "1.4": "vulkan1.1spv1.4", "1.5": "vulkan1.2", "1.6": "vulkan1.3",
+}
+GLSLANG_BATCH = 100
+
+
+def oldest_vulkan(output: umber.Output) -> str:
+    """The first environment that takes the module's version, and so the strictest."""
+    return VULKAN_VERSIONS[output.reflection["spirv_version"]]
+
+
+def spirv_refusals(outputs: Mapping[str, umber.Output]) -> dict[str, str]:
+    """What spirv-val says against each module that it refuses."""
+    batches = collections.defaultdict(list)
+    for name, output in outputs.items():
+        batches[oldest_vulkan(output)].append(name)
+    refusals = {}
+    for environment, names in batches.items():
+        with tempfile.TemporaryDirectory() as folder:
+            for i, name in enumerate(names):
+                Path(folder, f"{i}.spv").write_bytes(outputs[name].code)
+            done = tools.run("spirv-val", "--target-env", environment, folder)
+        said = (done.stdout + done.stderr).decode(errors="replace")
+        found = re.findall(r"error: \S*/(\d+)\.spv:\d+: (.*\n.*)", said)
+        assert bool(found) == bool(done.returncode), said
+        refusals |= {names[int(i)]: message for i, message in found}
+    return refusals
+
+
+def glsl_refusals(outputs: Mapping[str, umber.Output]) -> dict[str, str]:
+    """What glslang says against each shader that it refuses."""
+    names, refusals = list(outputs), {}
+    for start in range(0, len(names), GLSLANG_BATCH):
+        with tempfile.TemporaryDirectory() as folder:
+            files = []
+            for i, name in enumerate(names[start : start + GLSLANG_BATCH], start):
+                extension = khronos.GLSLANG_STAGES[outputs[name].reflection["stage"]]
+                files.append(Path(folder, f"{i}.{extension}"))
+                files[-1].write_bytes(outputs[name].code)
+            done = tools.run("glslang", *files)
+        said = (done.stdout + done.stderr).decode(errors="replace")
+        found = re.findall(r"/(\d+)\.\w+\n(?:WARNING.*\n)*(ERROR.*)", said)
+        assert bool(found) == bool(done.returncode), said
+        refusals |= {names[int(i)]: message for i, message in found}
+    return refusals
+
+
+def _given(work: Pass, place: Mapping[str, int]) -> Binding:
+    (binding,) = (
+        b for b in work.bindings if (b.group, b.binding) == (place["group"], place["binding"])
+    )
+    return binding
+
+
+def _combined_bindings(work: Pass, reflection: Any) -> list[tuple[Binding, str]]:
+    """One stage's bindings, with the names that the code has for them."""
+    pairs = reflection["sampler_pairs"]
+    paired = [(pair["texture"]["group"], pair["texture"]["binding"]) for pair in pairs]
+    rows = [
+        (row, row["target"], row.get("name_in_code"))
+        for row in reflection["bindings"]
+        if "sampler" not in row["kind"] and (row["group"], row["binding"]) not in paired
+    ]
+    rows += [(pair["texture"], pair["target"], pair["name"]) for pair in pairs]
+    rows += [(pair["sampler"], pair["target"], "") for pair in pairs if pair["sampler"]]
+    return [
+        (replace(_given(work, place), group=target["space"], binding=target["index"]), name or "")
+        for place, target, name in rows
+    ]
+
+
+class Spirv(Route):
+    """Keeps each output in `outputs`, for spirv_refusals: a driver takes more than is valid."""
+
+    def __init__(self, device: Runner, **options: Any) -> None:
+        super().__init__(device, target="spirv", **options)
+        self.outputs: list[umber.Output] = []
+
+    def code(self, output: umber.Output) -> bytes:
+        self.outputs.append(output)
+        return output.code
+
+    def bind(self, work: Pass, reflections: Sequence[Any]) -> list[Binding]:
+        if not self.options.get("combine_samplers"):
+            return super().bind(work, reflections)
+        bindings = (
+            binding for each in reflections for binding, _ in _combined_bindings(work, each)
+        )
+        unique = {(b.group, b.binding, b.kind): b for b in bindings}
+        return [*unique.values(), *constant_buffers(work, reflections)]
+
+
+class Glsl(Route):
+    """Binds by name only in the versions that cannot state a binding."""
+
+    def __init__(self, device: Runner, version: str, **options: Any) -> None:
+        fix_ups = {"flip_y": "always", "gl_depth_range": True}
+        super().__init__(device, target="glsl", glsl_version=version, **fix_ups, **options)
+        self.binds_by_name = version in ("300es", "330", "400")
+
+    def bind(self, work: Pass, reflections: Sequence[Any]) -> list[Binding]:
+        bindings: list[Binding] = []
+        for reflection in reflections:
+            for binding, name in _combined_bindings(work, reflection):
+                bindings.append(Named(**vars(binding), name=name * self.binds_by_name))
+            for constants in constant_buffers(work, [reflection]):
+                bindings.append(Named(**vars(constants), name=reflection["root_constants_name"]))
+        return bindings
