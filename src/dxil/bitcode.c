@@ -257,12 +257,10 @@ static void write_constant(LlvmWriter *writer, DxValue value) {
                              (uint64_t)dx_list(code, node)[i + 1] << 32 | dx_list(code, node)[i]);
     } else if (number == 0) {
         bits_record(bits, CONSTANTS_ZERO, NULL, 0);
-    } else if (node->type == DX_F32) {
-        bits_reserve(bits, 1);
-        bits_put(bits, BITS_FIRST_ABBREVIATION | number << BITS_ID_WIDTH, BITS_ID_WIDTH + 32);
     } else if (dx_type_is_float(node->type)) {
-        bits_start_record(bits, CONSTANTS_FLOAT, 1);
-        bits_put_operand(bits, number);
+        bits_reserve(bits, 1);
+        bits_put(bits, BITS_FIRST_ABBREVIATION, BITS_ID_WIDTH);
+        bits_put_variable(bits, number, 12);
     } else {
         uint64_t sign = (uint64_t)1 << (dx_type_bits(node->type) - 1);
         bits_reserve(bits, 1);
@@ -272,12 +270,13 @@ static void write_constant(LlvmWriter *writer, DxValue value) {
 }
 
 static void write_constants(LlvmWriter *writer, const Words *constants) {
-    static const BitsField f32[] = {
-        {BITS_LITERAL, CONSTANTS_FLOAT}, {BITS_FIXED, 32}, {BITS_END, 0}};
+    // A fixed field of 32 bits would suit floats better, but vkd3d reads it as 0.
+    static const BitsField real[] = {
+        {BITS_LITERAL, CONSTANTS_FLOAT}, {BITS_VARIABLE, 12}, {BITS_END, 0}};
     static const BitsField integer[] = {
         {BITS_LITERAL, CONSTANTS_INTEGER}, {BITS_VARIABLE, 8}, {BITS_END, 0}};
     size_t block = bits_start_block(&writer->bits, LLVM_CONSTANTS_BLOCK, false);
-    bits_define_abbreviation(&writer->bits, f32);
+    bits_define_abbreviation(&writer->bits, real);
     bits_define_abbreviation(&writer->bits, integer);
     DxType type = DX_VOID;
     for (uint32_t i = 0; i < constants->count; i++) {
@@ -308,10 +307,10 @@ static void name_symbol(const LlvmWriter *writer, DxValue value, Buffer *name) {
 static void write_symbols(LlvmWriter *writer) {
     enum { SYMBOL = 1 };
     static const BitsField symbol[] = {{BITS_LITERAL, SYMBOL},
-                                      {BITS_VARIABLE, 6},
-                                      {BITS_ARRAY, 0},
-                                      {BITS_FIXED, 8},
-                                      {BITS_END, 0}};
+                                       {BITS_VARIABLE, 6},
+                                       {BITS_ARRAY, 0},
+                                       {BITS_FIXED, 8},
+                                       {BITS_END, 0}};
     const DxCode *code = writer->code;
     Buffer name = {.context = code->context};
     size_t block = bits_start_block(&writer->bits, LLVM_SYMBOLS_BLOCK, false);

@@ -75,7 +75,7 @@ static DxValue load_uniform(DxTranslator *translator, const DxPlace *place, uint
 static Scalar piece_scalar(const DxTranslator *translator, const DxPlace *place) {
     Scalar scalar = type_scalar(place->type);
     if (place->kind == DX_IN_WORKGROUP_BUFFER) return translator->leaves.items[place->base].scalar;
-    // Drivers know raw loads and stores of integers best, and vkd3d gets those of f32 wrong.
+    // Floats go as words, which is the form that drivers get from browsers.
     bool in_words =
         scalar_bits(scalar) == 64 || (scalar == SCALAR_F32 && place->kind == DX_IN_STORAGE);
     return in_words ? SCALAR_U32 : scalar;
