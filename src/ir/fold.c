@@ -297,37 +297,20 @@ static Value fold_bitcast(Folder *folder, Type result, Value operand) {
     return fold_vector(pool, result, components);
 }
 
-// The arrays that one conversion has met. A few lines of source can repeat one exponentially often.
-typedef struct {
-    Table table; // of positions in `pairs`, from 1
-    Words pairs; // an array, and what it became
-} ConvertedArrays;
-
-static Value fold_convert_parts(Folder *folder, Type result, Value operand, ConvertedArrays *met) {
+static Value fold_convert_parts(Folder *folder, Type result, Value operand) {
     Pool *pool = folder->expander.pool;
     if (constant_type(pool, operand) == result) return operand;
     if (constant_is_zero(pool, operand)) return constant_zero(pool, result);
     if (type_is_numeric(result) && !type_is_matrix(result))
         return fold_componentwise(folder, OP_CONVERT, result, &operand, 1);
 
-    uint32_t hash = hash_word(0, operand);
-    TableProbe probe = table_probe(&met->table, hash);
-    for (uint32_t position; (position = table_next(&probe));)
-        if (met->pairs.items[position - 1] == operand) return met->pairs.items[position];
-
     uint32_t count = type_info(pool, result)->count;
     Value *parts = NEW_UNINITIALIZED(pool->context, Value, count);
     for (uint32_t i = 0; i < count; i++) {
         Value part = constant_part(pool, operand, i);
-        parts[i] = fold_convert_parts(folder, type_part(pool, result, i), part, met);
+        parts[i] = fold_convert_parts(folder, type_part(pool, result, i), part);
     }
-    Value converted = constant_composite(pool, result, parts);
-    if (type_kind(pool, result) == KIND_ARRAY) {
-        ARRAY_PUSH(pool->context, met->pairs, operand);
-        table_add(pool->context, &met->table, hash, met->pairs.count);
-        ARRAY_PUSH(pool->context, met->pairs, converted);
-    }
-    return converted;
+    return constant_composite(pool, result, parts);
 }
 
 static Value fold_construct(Pool *pool, Type result, const Value *operands, uint32_t count) {
@@ -391,8 +374,7 @@ static Value fold_step(Expander *expander, Op op, Type result, const Value *oper
         return constant_part(pool, operands[0], (uint32_t)index);
     }
     case OP_CONVERT:
-    case OP_MATRIX_CONVERT:
-        return fold_convert_parts(folder, result, operands[0], &(ConvertedArrays){0});
+    case OP_MATRIX_CONVERT: return fold_convert_parts(folder, result, operands[0]);
     case OP_BITCAST: return fold_bitcast(folder, result, operands[0]);
     case OP_FREXP:
         return folder->error ? fold_frexp(pool, result, operands[0]) : fold_give_up(folder, result);
