@@ -102,8 +102,10 @@ CallGraph call_graph_of(const Shader *shader) {
     for (uint32_t i = shader->functions.count; i-- > 0;) {
         const Function *function = shader->functions.items[i];
         FunctionCost *cost = &graph.functions[i];
-        if (cost->site_count == 0) cost->copies = 1;
+        cost->is_entry = shader->entry ? function == shader->entry : function->stage != 0;
+        cost->copies += cost->is_entry;
         cost->first_call = graph.calls.count;
+        if (cost->copies == 0) continue;
         const Inst *insts = function->insts.items;
         for (Value value = 1, end = function->insts.count; value < end; value++) {
             if (insts[value].op != OP_CALL) continue;
@@ -118,7 +120,7 @@ CallGraph call_graph_of(const Shader *shader) {
 }
 
 double call_graph_weigh(const Shader *shader, CallGraph *graph) {
-    double total = 0;
+    double largest = 0;
     for (uint32_t i = 0; i < shader->functions.count; i++) {
         FunctionCost *cost = &graph->functions[i];
         cost->inlined_bytes = cost->own_bytes =
@@ -127,7 +129,7 @@ double call_graph_weigh(const Shader *shader, CallGraph *graph) {
             const FunctionCost *callee = &graph->functions[call_graph_calls(graph, i)[call].callee];
             cost->inlined_bytes = cost_add(cost->inlined_bytes, callee->inlined_bytes);
         }
-        if (cost->site_count == 0) total = cost_add(total, cost->inlined_bytes);
+        if (cost->is_entry && cost->inlined_bytes > largest) largest = cost->inlined_bytes;
     }
-    return total;
+    return largest;
 }

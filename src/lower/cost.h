@@ -13,9 +13,10 @@ typedef struct {
 } CallSite;
 
 typedef struct {
+    bool is_entry;
     uint32_t first_call, call_count; // its calls, in CallGraph.calls
     uint32_t site_count;             // calls of it
-    double copies;                   // with every call inlined; 1 if nothing calls it
+    double copies;                   // with every call inlined; 0 if no entry point reaches it
     double own_bytes, inlined_bytes; // of one copy, without and with what it calls
 } FunctionCost;
 
@@ -24,9 +25,9 @@ typedef struct {
     ARRAY(CallSite) calls;
 } CallGraph;
 
-// Finds the calls and counts the copies.
+// Finds the calls that entry points lead to, and counts the copies.
 CallGraph call_graph_of(const Shader *shader);
-// Fills in the bytes, and gives their sum over the functions that nothing calls.
+// Fills in the bytes, and gives those of the largest entry point.
 double call_graph_weigh(const Shader *shader, CallGraph *graph);
 
 static inline const CallSite *call_graph_calls(const CallGraph *graph, uint32_t function) {

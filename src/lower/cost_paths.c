@@ -76,9 +76,7 @@ CallPaths call_graph_paths(const Shader *shader, const CallGraph *graph) {
                          .first_call = shader->functions.items[i]->span,
                          .copies = 1,
                          .bytes = graph->functions[i].inlined_bytes};
-        bool is_root = shader->entry ? shader->functions.items[i] == shader->entry
-                                     : graph->functions[i].site_count == 0;
-        if (is_root) insert_path(shader->context, &roots, root);
+        if (graph->functions[i].is_entry) insert_path(shader->context, &roots, root);
     }
     if (roots.count == 0) return roots;
     finder.least_bytes = 1 + roots.items[0].bytes / PATH_SMALLEST_SHARE;

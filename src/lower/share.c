@@ -37,7 +37,7 @@ static void share_in_function(Sharing *sharing, uint32_t index) {
     Shader *shader = sharing->shader;
     ShareRole role = sharing->roles[index];
     Function *function = shader->functions.items[index];
-    if (role.is_open && !role.is_shared) return;
+    if (role.is_unused || (role.is_open && !role.is_shared)) return;
     if (calls_into_loops(sharing, function)) {
         share_flatten(shader, sharing->roles, function);
         if (!role.is_open) share_host(sharing, function);

@@ -23,6 +23,7 @@ typedef struct {
     // It calls a shared function that is also called from outside it, so its code must join a loop
     // that belongs to a function above. If it is not shared itself, it is inlined.
     bool is_open;
+    bool is_unused;    // no entry point reaches it, so it goes
     bool is_sealed;    // it has a pinned instruction, so is never open
     uint32_t by_value; // of one that takes pointers: the function that stands for it in loops
 } ShareRole;

@@ -13,7 +13,8 @@ uint32_t share_add_by_value(Shader *shader, uint32_t function) {
     Context *context = shader->context;
     const Function *callee = shader->functions.items[function];
     uint32_t count = callee->parameter_count, result_count = 0;
-    Function *wrapper = function_new(shader, callee->name, TYPE_VOID);
+    Function *wrapper = function_new(
+        shader, text_format(context, "%.*s_by_value", TEXT_ARGUMENTS(callee->name)), TYPE_VOID);
     Builder ir = ir_begin(shader, wrapper);
     Value *arguments = NEW(context, Value, count), *results = NEW(context, Value, count + 1);
     for (uint32_t i = 0; i < count; i++) {

@@ -107,7 +107,8 @@ static double plan_with_threshold(SharePlanner *planner, double threshold) {
             if (is_shared) reach = min_u32(reach, planner->dominators[site.callee].depth - 1);
             if (callee->is_open) reach = min_u32(reach, planner->reach[site.callee]);
         }
-        bool is_root = graph->functions[i].site_count == 0;
+        bool is_root = graph->functions[i].is_entry;
+        role->is_unused = graph->functions[i].copies == 0;
         planner->sizes[i] = size;
         planner->reach[i] = reach;
         role->is_open = reach < planner->dominators[i].depth && !role->is_sealed && !is_root;
@@ -121,7 +122,7 @@ static double plan_with_threshold(SharePlanner *planner, double threshold) {
 static bool has_many_copies(const Shader *shader, const CallGraph *graph, double least_bytes) {
     double added = 0;
     for (uint32_t i = 0; i < shader->functions.count && added < least_bytes; i++) {
-        if (graph->functions[i].copies == 1) continue;
+        if (graph->functions[i].copies <= 1) continue;
         double bytes = cost_of_function(shader, shader->functions.items[i]);
         added += (graph->functions[i].copies - 1) * (bytes + 1);
     }

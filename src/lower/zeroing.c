@@ -106,6 +106,14 @@ static Value emit_local_index(Builder *ir) {
     return ir_convert(ir, SCALAR_U32, input);
 }
 
+// The words that will hold a buffer cover its last half word too.
+static void view_buffer_as_words(Builder *ir, ZeroingNode *root) {
+    root->type = type_array(ir->pool, TYPE_U32, (type_info(ir->pool, root->type)->size + 3) / 4);
+    Inst view = {.op = OP_BUFFER_VIEW, .a = root->global, .b = ir_u32(ir, 0)};
+    view.type = type_pointer(ir->pool, SPACE_WORKGROUP, root->type, ACCESS_READ_WRITE);
+    root->global = ir_append(ir, view);
+}
+
 void zero_workgroup_memory(Builder *ir) {
     Shader *shader = ir->shader;
     ZeroingNodes nodes = {0};
@@ -115,6 +123,7 @@ void zero_workgroup_memory(Builder *ir) {
         ZeroingNode root = {.global = VALUE_GLOBAL | i,
                             .type = type_element(ir->pool, global->type),
                             .occurrences = 1};
+        if (type_kind(ir->pool, root.type) == KIND_BUFFER) view_buffer_as_words(ir, &root);
         ARRAY_PUSH(shader->context, nodes, root);
     }
     if (nodes.count == 0) return;
