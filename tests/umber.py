@@ -46,6 +46,10 @@ class EntryPoint(ctypes.Structure):
     _fields_ = [("name", String), ("stage", ctypes.c_int)]
 
 
+class OptionInfo(ctypes.Structure):
+    _fields_ = [(name, String) for name in ("name", "value", "help", "topic")]
+
+
 class Key(ctypes.Structure):
     _fields_ = [("bytes", ctypes.c_uint8 * 32)]
 
@@ -83,6 +87,7 @@ declare("umber_output_reflection", Pointer, Pointer)
 declare("umber_output_free", None, Pointer)
 declare("umber_format_messages", Size, Slice, ctypes.c_int, Pointer, Size)
 declare("umber_format_reflection", Size, Pointer, Pointer, Size)
+declare("umber_option_info", OptionInfo, Size)
 declare("umber_options_new", Pointer, Pointer)
 declare("umber_options_set", ctypes.c_int, Pointer, String, String)
 declare("umber_options_link", None, Pointer, Pointer)
@@ -284,6 +289,14 @@ def check(source: Source, **options: Any) -> Verdict:
 def cache_key(source: Source, **options: Any) -> bytes:
     with native_options(options) as (parse, emit):
         return bytes(library.umber_cache_key(as_slice(source), parse, emit).bytes)
+
+
+def option_forms() -> dict[str, str | None]:
+    """Every option's name, with the form of its value, or None for a switch."""
+    forms: dict[str, str | None] = {}
+    while (info := library.umber_option_info(len(forms))).name:
+        forms[info.name.decode()] = info.value and info.value.decode()
+    return forms
 
 
 def command(*arguments: str | Path, **keywords: Any) -> subprocess.CompletedProcess[bytes]:
