@@ -18,7 +18,7 @@
 #include <string.h>
 #include <umber.h>
 
-enum { SIZE = 128, ROW_BYTES = 4 * SIZE, PATTERN_SIZE = 2, FIRST_INSTANCE = 1, INSTANCES = 2 };
+enum { SIDE = 128, ROW_BYTES = 4 * SIDE, PATTERN_SIDE = 2, FIRST_INSTANCE = 1, INSTANCES = 2 };
 
 static ID3D12Device *device;
 static ID3D12GraphicsCommandList *list;
@@ -163,9 +163,9 @@ static void create_view(UmberBindingKind kind, D3D12_CPU_DESCRIPTOR_HANDLE descr
         D3D12_CONSTANT_BUFFER_VIEW_DESC view = {ID3D12Resource_GetGPUVirtualAddress(create_buffer(tint, sizeof tint)), 256};
         ID3D12Device_CreateConstantBufferView(device, &view, descriptor);
     } else if (kind == UMBER_TEXTURE) {
-        const uint32_t texels[PATTERN_SIZE][ROW_BYTES / 4] = {{0xFF0000FF, 0xFF00FF00}, {0xFFFE0000, 0xFFFEFFFF}};
-        ID3D12Resource *texture = create_texture(PATTERN_SIZE, 0, D3D12_RESOURCE_STATE_COPY_DEST);
-        copy_texels(texture, create_buffer(texels, sizeof texels), PATTERN_SIZE, true);
+        const uint32_t texels[PATTERN_SIDE][ROW_BYTES / 4] = {{0xFF0000FF, 0xFF00FF00}, {0xFFFE0000, 0xFFFEFFFF}};
+        ID3D12Resource *texture = create_texture(PATTERN_SIDE, 0, D3D12_RESOURCE_STATE_COPY_DEST);
+        copy_texels(texture, create_buffer(texels, sizeof texels), PATTERN_SIDE, true);
         transition(texture, D3D12_RESOURCE_STATE_COPY_DEST, D3D12_RESOURCE_STATE_PIXEL_SHADER_RESOURCE);
         ID3D12Device_CreateShaderResourceView(device, texture, NULL, descriptor);
     } else {
@@ -239,8 +239,8 @@ static void record_draw(const UmberOutput *vertex, const UmberOutput *fragment, 
     ID3D12GraphicsCommandList_IASetPrimitiveTopology(list, D3D_PRIMITIVE_TOPOLOGY_TRIANGLESTRIP);
 
     const float black[4] = {0, 0, 0, 1};
-    D3D12_VIEWPORT viewport = {0, 0, SIZE, SIZE, 0, 1};
-    D3D12_RECT scissor = {0, 0, SIZE, SIZE};
+    D3D12_VIEWPORT viewport = {0, 0, SIDE, SIDE, 0, 1};
+    D3D12_RECT scissor = {0, 0, SIDE, SIDE};
     D3D12_CPU_DESCRIPTOR_HANDLE target_view = create_heap(D3D12_DESCRIPTOR_HEAP_TYPE_RTV).cpu;
     ID3D12Device_CreateRenderTargetView(device, target, NULL, target_view);
     ID3D12GraphicsCommandList_OMSetRenderTargets(list, 1, &target_view, FALSE, NULL);
@@ -275,8 +275,8 @@ static void save_picture(ID3D12Resource *buffer, const char *path) {
     CHECK(ID3D12Resource_Map(buffer, 0, NULL, (void **)&texels));
     FILE *file = fopen(path, "wb");
     require(file != NULL, "creating the picture");
-    fprintf(file, "P6 %d %d 255\n", SIZE, SIZE);
-    for (int i = 0; i < SIZE * SIZE; i++)
+    fprintf(file, "P6 %d %d 255\n", SIDE, SIDE);
+    for (int i = 0; i < SIDE * SIDE; i++)
         fwrite(texels + 4 * i, 1, 3, file);
     require(fclose(file) == 0, "writing the picture");
 }
@@ -289,14 +289,14 @@ int main(int count, char **arguments) {
     umber_module_free(module);
 
     start_device();
-    ID3D12Resource *target = create_texture(SIZE, D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET, D3D12_RESOURCE_STATE_RENDER_TARGET);
-    ID3D12Resource *readback = create_buffer(NULL, SIZE * ROW_BYTES);
+    ID3D12Resource *target = create_texture(SIDE, D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET, D3D12_RESOURCE_STATE_RENDER_TARGET);
+    ID3D12Resource *readback = create_buffer(NULL, SIDE * ROW_BYTES);
     record_draw(vertex, fragment, target);
     umber_output_free(vertex);
     umber_output_free(fragment);
 
     transition(target, D3D12_RESOURCE_STATE_RENDER_TARGET, D3D12_RESOURCE_STATE_COPY_SOURCE);
-    copy_texels(target, readback, SIZE, false);
+    copy_texels(target, readback, SIDE, false);
     submit_and_wait();
     save_picture(readback, arguments[2]);
     return 0;

@@ -480,6 +480,7 @@ struct UmberType {
 // One register that the host fills. A binding of several parts has a row for each.
 typedef struct {
     const char *name;
+    const char *name_in_code; // in GLSL, the uniform or block to look up; else NULL
     uint32_t group, binding;
     UmberBindingPart part;
     UmberBindingKind kind;
@@ -585,6 +586,7 @@ typedef struct {
     size_t sampler_pair_count;
     const UmberRootConstant *root_constants; // those that the host must supply
     size_t root_constant_count;
+    const char *root_constants_name; // in GLSL, the array of uint that holds them; else NULL
     const UmberType *immediates;     // or NULL
     const UmberType *const *structs; // those in bindings and immediates, each after its members'
     size_t struct_count;

@@ -65,6 +65,13 @@ static void reflect_texture(UmberBinding *binding, TextureInfo texture) {
     binding->access = accesses[texture.access];
 }
 
+// The GLSL writer leaves in each global the name that a host binds it by.
+static const char *reflect_name_in_code(Reflector *reflector, Value value) {
+    const Global *global = shader_global(reflector->interface->shader, value);
+    if (reflector->interface->options->target != UMBER_GLSL || !global->in_code) return NULL;
+    return text_to_string(reflector->context, global->name);
+}
+
 static UmberBinding reflect_binding(Reflector *reflector, const Resource *resource) {
     const TypeInfo *info = type_info(reflector->pool, resource->type);
     bool is_main_of_external = resource->is_external && resource->part == UMBER_PART_MAIN;
@@ -80,6 +87,7 @@ static UmberBinding reflect_binding(Reflector *reflector, const Resource *resour
         .in_code = resource->in_code ||
                    shader_global(reflector->interface->shader, resource->global)->in_code,
     };
+    binding.name_in_code = reflect_name_in_code(reflector, resource->global);
     binding.type = reflect_type(reflector, resource->type);
     if (info->kind == KIND_TEXTURE) reflect_texture(&binding, info->texture);
     if (info->kind != KIND_TEXTURE && info->kind != KIND_SAMPLER) binding.minimum_size = info->size;
@@ -124,8 +132,9 @@ static void reflect_root_constants(Reflector *reflector, UmberReflection *reflec
         NEW(reflector->context, UmberRootConstant, interface->constants.count + 1);
     for (uint32_t i = 0; i < interface->constants.count; i++) {
         const RootConstant *constant = &interface->constants.items[i];
-        if (root_constant_is_used(interface, constant))
-            constants[reflection->root_constant_count++] = constant->place;
+        if (!root_constant_is_used(interface, constant)) continue;
+        constants[reflection->root_constant_count++] = constant->place;
+        reflection->root_constants_name = reflect_name_in_code(reflector, constant->buffer);
     }
     reflection->root_constants = constants;
     if (interface->own.immediates)

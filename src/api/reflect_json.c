@@ -60,6 +60,7 @@ static void json_struct(Sink *sink, const UmberType *type) {
 static void json_binding(Sink *sink, const UmberBinding *binding) {
     json_open(sink, NULL, "{");
     json_string(sink, "name", binding->name);
+    if (binding->name_in_code) json_string(sink, "name_in_code", binding->name_in_code);
     json_number(sink, "group", binding->group);
     json_number(sink, "binding", binding->binding);
     json_name(sink, "part", NAMES_OF_BINDING_PARTS, binding->part);
@@ -231,6 +232,7 @@ static void json_reflection(Sink *sink, const UmberReflection *reflection) {
               json_sampler_pair);
     JSON_LIST(sink, "root_constants", reflection->root_constants, reflection->root_constant_count,
               json_root_constant);
+    if (reflection->root_constants_name) json_string(sink, "root_constants_name", reflection->root_constants_name);
     if (reflection->immediates) json_type(sink, "immediates", reflection->immediates);
     json_open(sink, "structs", "[");
     for (size_t i = 0; i < reflection->struct_count; i++)
