@@ -1,6 +1,6 @@
-"""The Direct3D 12 example builds and draws its picture."""
+"""The examples build and work: the Direct3D 12 program, and those in the API's page."""
 
-import os
+import re
 import subprocess
 
 import numpy as np
@@ -11,6 +11,7 @@ from judges import tools
 
 EXAMPLE = umber.ROOT / "examples/d3d12_draw.c"
 INCLUDE = f"-I{umber.ROOT}/include"
+LIBRARY_FLAGS = [INCLUDE, str(umber.BUILD / "libumber.so"), f"-Wl,-rpath,{umber.BUILD}"]
 
 pytestmark = pytest.mark.judged
 
@@ -18,8 +19,7 @@ pytestmark = pytest.mark.judged
 def test_the_example_draws_through_vkd3d(tmp_path):
     tools.install()
     program, picture = tmp_path / "draw", tmp_path / "picture.ppm"
-    library = [os.fspath(umber.BUILD / "libumber.so"), f"-Wl,-rpath,{umber.BUILD}"]
-    flags = [INCLUDE, *library, *tools.unstable_flags(["vkd3d-utils"])]
+    flags = [*LIBRARY_FLAGS, *tools.unstable_flags(["vkd3d-utils"])]
     tools.compile_c("gcc", [EXAMPLE], flags, program)
     done = tools.run("in-unstable", program, EXAMPLE.with_suffix(".wgsl"), picture)
     assert done.returncode == 0, done.stderr.decode()
@@ -37,3 +37,13 @@ def test_the_example_compiles_for_windows():
     tools.install()
     line = ["x86_64-w64-mingw32-gcc", "-std=c11", "-Wall", "-Werror", "-fsyntax-only"]
     subprocess.run([*line, INCLUDE, EXAMPLE], check=True, env=tools.environment())
+
+
+def test_the_programs_of_the_api_page_run(tmp_path):
+    printed = []
+    for program in re.findall(r"```c\n(.*?)```", (umber.ROOT / "docs/api.md").read_text(), re.DOTALL):
+        (tmp_path / "main.c").write_text(program)
+        tools.compile_c("gcc", [tmp_path / "main.c"], LIBRARY_FLAGS, tmp_path / "main")
+        printed.append(subprocess.check_output([tmp_path / "main"], text=True))
+    assert re.fullmatch(r"[1-9]\d+ bytes of DXIL\n", printed[0])
+    assert printed[1:] == ["32 wide\n64 wide\n128 wide\n", "1 entry\n"]
