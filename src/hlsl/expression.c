@@ -275,8 +275,12 @@ static bool hlsl_put_own_form(Printer *printer, const Inst *inst, Binding bindin
         hlsl_put_raw_load(printer, inst->a);
         break;
     case OP_INDEX:
-        if (!(inst->flags & INST_NON_UNIFORM)) return false;
-        put_format(printer, "%v[NonUniformResourceIndex(%v)]", inst->a, inst->b);
+        if (constant_is_zero(printer->pool, inst->a)) // DXC cannot index a cast to an array
+            hlsl_put_typed(printer, constant_zero(printer->pool, inst->type), binding);
+        else if (inst->flags & INST_NON_UNIFORM)
+            put_format(printer, "%v[NonUniformResourceIndex(%v)]", inst->a, inst->b);
+        else
+            return false;
         break;
     case OP_INPUT:
     case OP_OUTPUT: hlsl_put_stage_access(printer, inst); break;

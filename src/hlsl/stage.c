@@ -137,8 +137,11 @@ static void hlsl_put_attributes(Printer *printer, const Function *entry) {
     if (entry->early_fragment_tests) put(printer, "[earlydepthstencil]\n");
     if (entry->subgroup_size) {
         hlsl_require(printer, 66, UMBER_NEEDS_SUBGROUPS, "subgroup_size");
-        put_format(printer, "[WaveSize(%u)]\n",
-                   (uint32_t)constant_bits(printer->pool, entry->subgroup_size));
+        uint32_t size = (uint32_t)constant_bits(printer->pool, entry->subgroup_size);
+        if (size < 4 || size > 128)
+            context_fail(printer->shader->context, entry->span,
+                         "D3D has subgroup sizes from 4 to 128, not %u", (unsigned)size);
+        put_format(printer, "[WaveSize(%u)]\n", size);
     }
     if (entry->stage != UMBER_COMPUTE) return;
     for (uint32_t axis = 0; axis < 3; axis++) {
@@ -194,6 +197,18 @@ void hlsl_put_stage_access(Printer *printer, const Inst *inst) {
                    writer->input, writer->input_names[inst->b]);
 }
 
+static void hlsl_put_distance_outputs(Printer *printer, const Inst *inst) {
+    const HlslWriter *writer = hlsl_writer_of(printer);
+    for (uint32_t i = 0; i < type_info(printer->pool, printer_type(printer, inst->a))->count; i++) {
+        put_format(printer, "\t%t.%t%u.%t = ", writer->output, writer->output_names[inst->b],
+                   i / DISTANCES_PER_VECTOR, (Text){&"xyzw"[i % DISTANCES_PER_VECTOR], 1});
+        if (value_is_constant(inst->a))
+            put_format(printer, "%v;\n", constant_part(printer->pool, inst->a, i));
+        else
+            put_format(printer, "%p[%u];\n", inst->a, i);
+    }
+}
+
 void hlsl_put_stage_statement(Printer *printer, Value value) {
     const HlslWriter *writer = hlsl_writer_of(printer);
     const Inst *inst = printer_inst(printer, value);
@@ -207,10 +222,6 @@ void hlsl_put_stage_statement(Printer *printer, Value value) {
                        writer->input_names[inst->b], i);
         put(printer, "};\n");
     } else {
-        for (uint32_t i = 0; i < type_info(printer->pool, printer_type(printer, inst->a))->count;
-             i++)
-            put_format(printer, "\t%t.%t%u.%t = %p[%u];\n", writer->output,
-                       writer->output_names[inst->b], i / DISTANCES_PER_VECTOR,
-                       (Text){&"xyzw"[i % DISTANCES_PER_VECTOR], 1}, inst->a, i);
+        hlsl_put_distance_outputs(printer, inst);
     }
 }

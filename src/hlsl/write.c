@@ -160,6 +160,7 @@ static void hlsl_choose_typed_buffers(HlslWriter *writer) {
 static uint32_t hlsl_inst_needs(Printer *printer, const Inst *inst) {
     switch (inst->op) {
     case OP_STORE: return hlsl_is_in_raw_buffer(printer, inst->a) ? NEEDS_STATEMENT : 0;
+    case OP_DISCARD: return hlsl_writer_of(printer)->is_for_fxc ? NEEDS_STATEMENT : 0;
     case OP_INPUT:
     case OP_OUTPUT:
     case OP_RETURN: return hlsl_stage_needs(printer, inst);
@@ -175,6 +176,8 @@ static void hlsl_put_statement(Printer *printer, Value value) {
     const Inst *inst = printer_inst(printer, value);
     if (inst->op == OP_STORE)
         hlsl_put_raw_store(printer, inst);
+    else if (inst->op == OP_DISCARD) // FXC takes `discard` for a return with no value (X3507)
+        put_format(printer, "\tclip(-1.0f);\n");
     else if (op_has(inst->op, IS_ATOMIC))
         hlsl_put_atomic(printer, value);
     else

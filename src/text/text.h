@@ -59,7 +59,8 @@ typedef struct {
     // Any instruction but control flow, DISCARD, LET, VAR, PARAMETER and STORE. A pointer prints
     // as the place that it points to. put_common does what all languages do alike.
     void (*expression)(Printer *printer, Value value, Binding binding);
-    // Whole lines, for an instruction with NEEDS_STATEMENT, which may be a STORE or a RETURN.
+    // Whole lines, for an instruction with NEEDS_STATEMENT, which may be a STORE, DISCARD or
+    // RETURN.
     void (*statement)(Printer *printer, Value value);
     // What stands before the `=` of a VAR or a temporary: `float x[2]`, `let x`.
     void (*declare)(Printer *printer, Value value, Text name);
