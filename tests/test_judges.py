@@ -97,6 +97,9 @@ def test_vkd3d_and_dawn_draw_alike(microsoft, vkd3d, dawn):
 def test_dawn_reports_errors(dawn):
     assert dawn.messages("fn f() {}") == []
     assert [message["lineNum"] for message in dawn.messages("\nfn f() { g(); }")] == [2]
+    assert [message["type"] for message in dawn.messages("fn f() { return; _ = 1; }")] == [
+        "warning"
+    ]
     with pytest.raises(JudgeError, match="unresolved call target"):
         dawn.run(Dispatch(Shader("@compute @workgroup_size(1) fn main() { g(); }")))
 

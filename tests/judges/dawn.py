@@ -25,8 +25,8 @@ class Dawn(Host):
     """As a route it runs the WGSL as it stands. Whatever Dawn refuses raises JudgeError."""
 
     def __init__(self) -> None:
-        node = tools.command("node-with-vulkan")
-        super().__init__([node, tools.HOSTS / "dawn.mjs", tools.WEBGPU])
+        node = ["sh", "-c", 'exec "$@" 3>&1 1>&2', "sh", str(tools.command("node-with-vulkan"))]
+        super().__init__([*node, tools.HOSTS / "dawn.mjs", tools.WEBGPU])
 
     def messages(self, wgsl: str) -> list[dict[str, Any]]:
         """Tint's messages: type ("error", "warning", "info"), message, lineNum, linePos..."""

@@ -13,6 +13,11 @@ ALL = [
     for scene in module.scenes()
 ]
 
+NAMED = {scene.name: scene for scene in ALL}
+
+# vkd3d gets these wrong from DXC's output too, which test_dxil_runs.py shows.
+WRONG_ON_VKD3D = ("atomics in workgroup", "interpolate(linear, centroid)")
+
 
 def select(without=()):
     """The scenes whose WGSL holds none of these words, such as "subgroups" or "texture_1d"."""

@@ -1,5 +1,7 @@
 """The vertex and fragment stages: their inputs and outputs, derivatives and `discard`."""
 
+import itertools
+
 import numpy as np
 
 from judges.jobs import (
@@ -18,6 +20,7 @@ from judges.jobs import (
 from .scene import Scene, draw, probe
 
 SIZE = (16, 12, 1)
+SAMPLINGS = ("center", "centroid", "sample")
 
 # Two triangles of opposite windings, with edges inside the target and w far from 1.
 CORNERS = """
@@ -140,24 +143,23 @@ def discards():
 
 
 def interpolation():
-    for sampling in ("center", "centroid", "sample"):
+    for type, sampling in itertools.product(("perspective", "linear"), SAMPLINGS):
         wgsl = f"""{CORNERS}
         struct Varyings {{
-            @location(3) @interpolate(perspective, {sampling}) perspective: f32,
-            @location(1) @interpolate(linear, {sampling}) linear: f32,
+            @location(1) @interpolate({type}, {sampling}) pair: vec2f,
             @builtin(position) position: vec4f,
             @location(0) @interpolate(flat) first: f32,
-            @location(6) plain: f32,
+            @location(2) plain: f32,
         }}
         @vertex fn vertex(@builtin(vertex_index) i: u32) -> Varyings {{
             let value = f32(i * i % 7) / 4;
             let plain = {"0.0" if sampling == "sample" else "value"};
-            return Varyings(value, value, corner(i), value, plain);
+            return Varyings(vec2(value, 1 - value), corner(i), value, plain);
         }}
         @fragment fn fragment(in: Varyings) -> @location(0) vec4f {{
-            return vec4(in.perspective, in.linear, in.first, in.plain);
+            return vec4(in.pair, in.first, in.plain);
         }}"""
-        yield multisampled_picture(f"interpolate at {sampling}", wgsl)
+        yield multisampled_picture(f"interpolate({type}, {sampling})", wgsl)
 
 
 def varyings_and_targets():

@@ -4,6 +4,7 @@ import { readSync, writeSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 
 const CHECK = 0;
+const REPLIES = 3; // a descriptor of their own, since Dawn prints warnings on standard output
 const END_OF_REPLY = 0xffffffff;
 
 const { create, globals } = await import(pathToFileURL(`${process.argv[2]}/index.js`));
@@ -294,7 +295,7 @@ function word(value) {
 function reply(fields) {
   const framed = fields.map((field) => Buffer.from(field)).flatMap((f) => [word(f.length), f]);
   const bytes = Buffer.concat([...framed, word(END_OF_REPLY)]);
-  for (let done = 0; done < bytes.length; ) done += writeSync(1, bytes, done);
+  for (let done = 0; done < bytes.length; ) done += writeSync(REPLIES, bytes, done);
 }
 
 for (let size; (size = receive(4)); ) {
