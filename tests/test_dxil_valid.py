@@ -8,9 +8,6 @@ import umber
 from judges import corpora
 from judges.sweep import sweep
 
-# Entry points of Tint's tests that D3D12 cannot express, and what Umber must say of them.
-INEXPRESSIBLE = {}
-
 
 def overrides_without_defaults(source):
     declarations = re.findall(r"(?:@id\((\d+)\)\s*)?\boverride\s+(\w+)\s*:\s*\w+\s*;", source)
@@ -34,11 +31,18 @@ def test_tint_tests(microsoft):
     def check(file):
         module, override = umber.Module(sources[file]), overrides_without_defaults(sources[file])
         for entry, _ in module.entry_points:
-            if reason := INEXPRESSIBLE.get(f"{file}:{entry}"):
-                with pytest.raises(umber.Error, match=reason):
-                    module.emit(entry=entry, override=override)
-            else:
-                microsoft.validate(module.emit(entry=entry, override=override).code)
+            microsoft.validate(module.emit(entry=entry, override=override).code)
 
     assert len(sources) == 8778
     sweep(sources, check).assert_none("DXIL: Tint's tests are valid")
+
+
+@pytest.mark.parametrize("size", [1, 2, 4, 128, 256])
+def test_subgroup_sizes(microsoft, size):
+    wgsl = f"""enable subgroups; enable subgroup_size_control;
+    @compute @workgroup_size(256) @subgroup_size({size}) fn main() {{}}"""
+    if 4 <= size <= 128:
+        microsoft.validate(umber.compile(wgsl).code)
+    else:
+        with pytest.raises(umber.Error, match=f"is {size}, but D3D12 allows 4 to 128"):
+            umber.compile(wgsl)

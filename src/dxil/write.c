@@ -57,7 +57,7 @@ static bool allows_fast_math(const Shader *shader) {
 }
 
 static void read_workgroup_size(DxModule *module) {
-    enum { MOST_THREADS = 1024, MOST_THREADS_IN_Z = 64 };
+    enum { MOST_THREADS = 1024, MOST_THREADS_IN_Z = 64, LEAST_LANES = 4, MOST_LANES = 128 };
     const Shader *shader = module->shader;
     uint64_t threads = 1;
     for (uint32_t i = 0; i < 3; i++) {
@@ -74,6 +74,10 @@ static void read_workgroup_size(DxModule *module) {
     if (shader->entry->subgroup_size) {
         dx_require_model(module, 66, "@subgroup_size");
         module->wave_size = (uint32_t)constant_bits(&shader->pool, shader->entry->subgroup_size);
+        if (module->wave_size < LEAST_LANES || module->wave_size > MOST_LANES)
+            context_fail(shader->context, shader->entry->span,
+                         "the subgroup size is %u, but D3D12 allows %d to %d", module->wave_size,
+                         LEAST_LANES, MOST_LANES);
     }
 }
 
