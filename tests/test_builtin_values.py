@@ -8,7 +8,6 @@ import pytest
 import umber
 from judges.jobs import Binding, Buffer, Dispatch, Shader
 from judges.khronos import spirv_dis
-from judges.routes import Dxil
 
 DTYPES = {"f32": np.float32, "i32": np.int32, "u32": np.uint32}
 WORDS = [0, 1, 0x80, 0x00FF7F80, 0x12345678, 0x7FFFFFFF, 0x80000000, 0x80018000, 0xFFFFFFFF]
@@ -190,13 +189,13 @@ def program(case, source):
 
 
 @pytest.mark.parametrize("case", CASES, ids=str)
-def test_value(case, microsoft, vkd3d):
+def test_value(case, dxil):
     rows = np.array([[*row, 0, 0, 0][:4] for row in case.rows], DTYPES[case.operand])
     expected = [case.reference(*row) for row in case.rows]
     for source in ["const", "let", "buffer"][not case.is_constant :]:
         output = Buffer(4 * len(rows))
         bindings = [Binding(0, 0, "read", Buffer(rows.tobytes())), Binding(0, 1, "write", output)]
-        results = Dxil(microsoft, vkd3d).run(Dispatch(Shader(program(case, source)), bindings))
+        results = dxil.run(Dispatch(Shader(program(case, source)), bindings))
         actual = np.frombuffer(results[output], DTYPES[case.result])
         if case.result == "f32":
             np.testing.assert_allclose(actual, expected, rtol=1e-4, atol=1e-4, err_msg=source)

@@ -20,6 +20,7 @@ TRUTHS = [
     "f32(9007199791611905) == 9007200328482816.0",  # by way of a double it would round down
     "round(2.5) == 2 && round(3.5) == 4 && round(-0.5) == 0",
     "-7.5 % 2.0 == -1.5 && fract(-0.25) == 0.75",
+    "65504h % 0.125h == 0 && 65504h + 0.0001h == 65504h",
     "i32(1e20f) == 2147483520 && u32(1e20f) == 4294967040 && u32(-3f) == 0 && i32(-3.9f) == -3",
     "all(normalize(vec3f(0, 49, 0)) == vec3f(0, 1, 0))",
     "all(refract(vec2(1.0, 0.0), vec2(0.0, 1.0), 2.0) == vec2())",
@@ -66,6 +67,7 @@ WHOLLY_EARLY = [
     ("x << 1u", "u32", 2**31, 2**31 - 1, "cannot be represented as 'u32'"),
     ("x * x", "f32", 2e19, 1e19, "cannot be represented as 'f32'"),
     ("x + x", "f16", 32768, 32752, "cannot be represented as 'f16'"),
+    ("x + 1", "f16", 65504, 65472, "cannot be represented as 'f16'"),
     ("1 / x", "f32", 0, 1e-30, "'1 / 0' is undefined"),
     ("sqrt(x)", "f32", -0.5, 0, "'sqrt(-0.5)' is undefined"),
     ("acos(x)", "f32", 1.5, 1, "is undefined"),

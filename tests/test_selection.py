@@ -5,7 +5,6 @@ import pytest
 
 import umber
 from judges.jobs import Binding, Buffer, Dispatch, Shader
-from judges.routes import Dxil
 
 PRELUDE = """
     @group(0) @binding(0) var<storage, read_write> output: array<i32, 4>;
@@ -42,10 +41,10 @@ PRELUDE = """
         ),
     ],
 )
-def test_statements(body, expected, microsoft, vkd3d):
+def test_statements(body, expected, dxil):
     output = Buffer(16)
     shader = Shader(f"{PRELUDE} @compute @workgroup_size(1) fn main() {{ {body} }}")
-    results = Dxil(microsoft, vkd3d).run(Dispatch(shader, [Binding(0, 0, "write", output)]))
+    results = dxil.run(Dispatch(shader, [Binding(0, 0, "write", output)]))
     assert np.frombuffer(results[output], np.int32).tolist() == expected
 
 

@@ -14,7 +14,7 @@
 // type of the first operand. All three `operands` are read, in the format of Constant.bits.
 bool fold_scalar(Op op, Scalar result, Scalar operand, const uint64_t operands[3], uint64_t *bits);
 
-// An IS_CONST operation whose `count` operands are all constants. Gives 0 if it stays as it is.
+// An operation that fold_evaluate takes, on constants. Gives 0 if it stays as it is.
 Value fold_exact(Pool *pool, Op op, Type result, const Value *operands, uint32_t count);
 
 // ---- WGSL's constant and override expressions --------------------------------------------------

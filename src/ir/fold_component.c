@@ -138,6 +138,10 @@ static bool fold_is_ordinary(Scalar scalar, double number) {
 
 static Folded fold_round(Scalar scalar, double number, bool is_exact) {
     if (isnan(number)) return (Folded){FOLD_UNDEFINED, 0};
+    // WGSL lets a result just above the largest round either way. Browsers compute an f16 as an
+    // f32 and refuse it there.
+    if (scalar == SCALAR_F16 && fabsf((float)number) > float_format(scalar)->largest)
+        return (Folded){FOLD_OUT_OF_RANGE, 0};
     uint64_t bits = scalar_from_double(scalar, number);
     double rounded = scalar_to_double(scalar, bits);
     if (isinf(rounded)) return (Folded){FOLD_OUT_OF_RANGE, 0};
@@ -210,6 +214,9 @@ static Folded fold_float(Op op, Scalar scalar, const uint64_t operands[3]) {
         if (b == 0) return (Folded){FOLD_UNDEFINED, 0};
         return fold_round(scalar, a / b,
                           fold_is_power_of_two(b) && fold_is_ordinary(scalar, 1 / b));
+    case OP_REMAINDER: // by the expansion, a quotient too large for an f16 would be an error
+        if (scalar != SCALAR_F16) return (Folded){FOLD_COMPOSITE, 0};
+        return fold_round(scalar, fmod(a, b), false);
     case OP_NEGATE: return fold_round(scalar, -a, true);
     case OP_ABS: return fold_round(scalar, fabs(a), true);
     case OP_SIGN: return fold_round(scalar, (a > 0) - (a < 0), true);

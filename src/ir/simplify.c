@@ -34,10 +34,7 @@ static Value simplify_swizzle(Builder *ir, const Inst *inst) {
     uint32_t differences = (inst->b ^ IDENTITY_SWIZZLE) & ((1u << 2 * width) - 1);
     if (differences == 0 && ir_type(ir, inst->a) == inst->type) return inst->a;
     if (!value_is_constant(inst->a)) return 0;
-    Value parts[4] = {0};
-    for (uint32_t i = 0; i < width; i++)
-        parts[i] = constant_part(ir->pool, inst->a, swizzle_component(inst->b, i));
-    return constant_composite(ir->pool, inst->type, parts);
+    return fold_exact(ir->pool, OP_SWIZZLE, inst->type, (Value[]){inst->a, inst->b}, 2);
 }
 
 static bool is_integer_one(const Builder *ir, Value value) {
@@ -91,23 +88,11 @@ Value simplify_inst(Builder *ir, Inst *inst) {
     return constants && !scalar_is_float(type_scalar(inst->type)) ? simplify_integer(ir, inst) : 0;
 }
 
-static Value construct_constant(Pool *pool, Type type, const Value *list, uint32_t count) {
-    if (count == type_info(pool, type)->count) return constant_composite(pool, type, list);
-    Value components[4];
-    uint32_t width = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t part_width = type_width(constant_type(pool, list[i]));
-        for (uint32_t j = 0; j < part_width; j++)
-            components[width++] = part_width == 1 ? list[i] : constant_part(pool, list[i], j);
-    }
-    return constant_composite(pool, type, components);
-}
-
 Value simplify_list(Builder *ir, const Inst *inst, const Value *list, uint32_t count) {
     if (inst->op != OP_CONSTRUCT && !op_has(inst->op, IS_CONST)) return 0;
     for (uint32_t i = 0; i < count; i++) {
         if (!value_is_constant(list[i])) return 0;
     }
-    if (inst->op == OP_CONSTRUCT) return construct_constant(ir->pool, inst->type, list, count);
+
     return fold_exact(ir->pool, inst->op, inst->type, list, count);
 }

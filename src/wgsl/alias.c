@@ -54,19 +54,22 @@ typedef struct {
     WgslRoot *roots;
     uint32_t *places; // of each declaration in a set, from 1; or 0
     uint32_t set_words;
-    uint32_t *global_accesses;   // a set for each declaration: what that function does
+    uint32_t **global_accesses; // for each function a set of what it does, or NULL if that is empty
     uint8_t *parameter_accesses; // an Access for each local: what its function does through it
     uint32_t function;
 } AliasAnalysis;
 
-static uint32_t *alias_set_of(const AliasAnalysis *analysis, uint32_t function) {
-    return analysis->global_accesses + (size_t)function * analysis->set_words;
+static uint32_t *alias_own_set(AliasAnalysis *analysis) {
+    uint32_t **set = &analysis->global_accesses[analysis->function];
+    if (!*set) *set = NEW(analysis->context, uint32_t, analysis->set_words);
+    return *set;
 }
 
 static Access alias_global_access(const AliasAnalysis *analysis, uint32_t function,
                                   uint32_t global) {
     uint32_t place = analysis->places[global];
-    uint32_t word = alias_set_of(analysis, function)[place / ALIAS_PLACES_PER_WORD];
+    const uint32_t *set = analysis->global_accesses[function];
+    uint32_t word = set ? set[place / ALIAS_PLACES_PER_WORD] : 0;
     return (Access)(word >> place % ALIAS_PLACES_PER_WORD * 2 & ACCESS_READ_WRITE);
 }
 
@@ -76,9 +79,10 @@ static void alias_record(AliasAnalysis *analysis, uint32_t node, Access access) 
         analysis->parameter_accesses[root.index] |= access;
         return;
     }
-    uint32_t place = analysis->places[root.index]; // the rest share place 0, which is never read
-    alias_set_of(analysis, analysis->function)[place / ALIAS_PLACES_PER_WORD] |=
-        (uint32_t)access << place % ALIAS_PLACES_PER_WORD * 2;
+    uint32_t place = analysis->places[root.index];
+    if (!place) return;
+    alias_own_set(analysis)[place / ALIAS_PLACES_PER_WORD] |= (uint32_t)access
+                                                              << place % ALIAS_PLACES_PER_WORD * 2;
 }
 
 static bool alias_is_pointer(const WgslModule *module, uint32_t node) {
@@ -136,8 +140,11 @@ static void alias_check_call(AliasAnalysis *analysis, const WgslNode *call) {
         }
         alias_record(analysis, arguments[i], accesses[i]);
     }
+    const uint32_t *called = analysis->global_accesses[call->callee];
+    if (!called) return;
+    uint32_t *own = alias_own_set(analysis);
     for (uint32_t i = 0; i < analysis->set_words; i++)
-        alias_set_of(analysis, analysis->function)[i] |= alias_set_of(analysis, call->callee)[i];
+        own[i] |= called[i];
 }
 
 // What a builtin does through its first operand.
@@ -200,8 +207,7 @@ void wgsl_check_aliasing(Context *context, const WgslModule *module) {
     analysis.parameter_accesses = NEW(context, uint8_t, module->locals.count);
     uint32_t place_count = alias_place_globals(&analysis);
     analysis.set_words = place_count / ALIAS_PLACES_PER_WORD + 1;
-    analysis.global_accesses =
-        NEW(context, uint32_t, arena_size_of(declaration_count, analysis.set_words));
+    analysis.global_accesses = NEW(context, uint32_t *, declaration_count);
 
     for (uint32_t position = 0; position + 1 < declaration_count; position++) {
         analysis.function = module->order[position];
