@@ -23,7 +23,7 @@ static Value simplify_index(Builder *ir, Inst *inst) {
     if (!value_is_constant(inst->b)) return 0;
     const TypeInfo *whole = type_info(ir->pool, ir_type(ir, inst->a));
     uint64_t index = constant_bits(ir->pool, inst->b);
-    if (index >= whole->count || whole->holds & HOLDS_HANDLE) return 0;
+    if (index >= whole->count || whole->holds & (HOLDS_HANDLE | HOLDS_POINTER)) return 0;
     inst->op = OP_EXTRACT;
     inst->b = (uint32_t)index;
     return simplify_extract(ir, inst);
