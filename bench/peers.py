@@ -6,6 +6,7 @@ Every time is the best of several compiles inside one process, each from the sou
 import argparse
 import csv
 import ctypes
+import os
 import struct
 import sys
 import time
@@ -162,6 +163,8 @@ def main() -> None:
     for target in arguments.targets:
         if chosen := [row for row in rows if row.target == target]:
             print(summary(target, chosen))
+    if (load := os.getloadavg()[0]) > (os.cpu_count() or 1):
+        print(f"\nThe load is {load:.1f}. A busy machine slows long runs most, so flatters Umber.")
     write_rows(rows, arguments.rows)
     print(f"\nEach entry point's figures are in {arguments.rows}.")
 
