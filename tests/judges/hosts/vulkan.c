@@ -1,5 +1,6 @@
 // Runs jobs on Vulkan 1.3, on the first GPU or else the first device. Robust access stays off, so
 // a shader's own guards are what is tested. Every image stays in the general layout.
+#include <dlfcn.h>
 #include <time.h>
 #include <vulkan/vulkan.h>
 
@@ -630,6 +631,8 @@ static void create_pools(void) {
 }
 
 int main(void) {
+    // The code that lavapipe makes for f16 calls libm, and crashes unless its symbols are global.
+    if (!dlopen("libm.so.6", RTLD_NOW | RTLD_GLOBAL)) wire_fail("loading libm", 0);
     create_device();
     create_pools();
     while (job_receive(&job))
