@@ -2,47 +2,7 @@
 #include "wgsl/alias.h"
 
 #include "ir/ir.h"
-
-// ---- Root identifiers --------------------------------------------------------------------------
-
-static WgslRoot alias_root_of(const WgslModule *module, const WgslNode *node,
-                              const WgslRoot *roots) {
-    WgslRoot root = {0};
-    switch (node->kind) {
-    case WGSL_LOCAL: {
-        const WgslLocal *local = &module->locals.items[node->a];
-        return local->kind == WGSL_LOCAL_LET ? roots[local->initializer]
-                                             : (WgslRoot){.index = node->a};
-    }
-    case WGSL_GLOBAL: return (WgslRoot){.index = node->a, .is_global = true};
-    case WGSL_ADDRESS_OF:
-    case WGSL_DEREFERENCE: return roots[node->a];
-    case WGSL_SWIZZLE: {
-        Type vector = module->nodes[node->a].type;
-        if (!type_is_numeric(vector)) vector = type_element(&module->pool, vector);
-        root = roots[node->a];
-        root.is_partial |= node->type != vector;
-        return root;
-    }
-    case WGSL_INDEX:
-    case WGSL_MEMBER: root = roots[node->a]; break;
-    case WGSL_BUILTIN:
-        if (node->op == OP_BUFFER_VIEW || node->op == OP_BUFFER_ARRAY_VIEW)
-            root = roots[wgsl_operands(module, node)[0]];
-        break;
-    default: break;
-    }
-    root.is_partial = true;
-    return root;
-}
-
-void wgsl_find_roots(const WgslModule *module, const WgslDeclaration *function, WgslRoot *roots) {
-    for (uint32_t i = function->body_node; i < function->end_node; i++)
-        if (module->nodes[i].time == WGSL_RUN_TIME)
-            roots[i] = alias_root_of(module, &module->nodes[i], roots);
-}
-
-// ---- The analysis ------------------------------------------------------------------------------
+#include "wgsl/roots.h"
 
 // A set of accesses to globals has an Access in two bits for each. Only the globals that are passed
 // to a function by pointer can break the rule, so only they have a place.
@@ -51,12 +11,13 @@ enum { ALIAS_PLACES_PER_WORD = 16 };
 typedef struct {
     Context *context;
     const WgslModule *module;
-    WgslRoot *roots;
+    WgslRoots roots;
     uint32_t *places; // of each declaration in a set, from 1; or 0
     uint32_t set_words;
     uint32_t **global_accesses; // for each function a set of what it does, or NULL if that is empty
     uint8_t *parameter_accesses; // an Access for each local: what its function does through it
     uint32_t function;
+    ARRAY(WgslRoot) argument_roots; // of the call at hand
 } AliasAnalysis;
 
 static uint32_t *alias_own_set(AliasAnalysis *analysis) {
@@ -74,7 +35,7 @@ static Access alias_global_access(const AliasAnalysis *analysis, uint32_t functi
 }
 
 static void alias_record(AliasAnalysis *analysis, uint32_t node, Access access) {
-    WgslRoot root = analysis->roots[node];
+    WgslRoot root = wgsl_root(&analysis->roots, node);
     if (!root.is_global) {
         analysis->parameter_accesses[root.index] |= access;
         return;
@@ -100,13 +61,11 @@ static const char *alias_verb(Access access) {
 static void alias_report(const AliasAnalysis *analysis, const WgslNode *call, uint32_t argument,
                          Access access) {
     const WgslModule *module = analysis->module;
-    WgslRoot root = analysis->roots[argument];
-    Span name = root.is_global ? module->declarations.items[root.index].span
-                               : module->locals.items[root.index].span;
+    Text name = wgsl_root_name(module, wgsl_root(&analysis->roots, argument));
     context_report(analysis->context, UMBER_ERROR, module->nodes[argument].span,
                    "invalid aliased pointer argument: '%.*s' %s '%.*s' through it",
                    TEXT_ARGUMENTS(wgsl_text(module, module->declarations.items[call->callee].span)),
-                   alias_verb(access), TEXT_ARGUMENTS(wgsl_text(module, name)));
+                   alias_verb(access), TEXT_ARGUMENTS(name));
 }
 
 static void alias_check_call(AliasAnalysis *analysis, const WgslNode *call) {
@@ -115,14 +74,16 @@ static void alias_check_call(AliasAnalysis *analysis, const WgslNode *call) {
     const WgslDeclaration *callee = &module->declarations.items[call->callee];
     const uint32_t *arguments = wgsl_operands(module, call);
     const uint8_t *accesses = analysis->parameter_accesses + callee->first_local;
+    ARRAY_RESERVE(context, analysis->argument_roots, call->b);
 
     for (uint32_t i = 0; i < call->b; i++) {
         if (!alias_is_pointer(module, arguments[i])) continue;
-        WgslRoot root = analysis->roots[arguments[i]];
+        WgslRoot root = analysis->argument_roots.items[i] =
+            wgsl_root(&analysis->roots, arguments[i]);
         for (uint32_t j = 0; j < i; j++) {
-            WgslRoot other = analysis->roots[arguments[j]];
-            if (other.index != root.index || other.is_global != root.is_global) continue;
             if (!alias_conflict(accesses[i], accesses[j])) continue;
+            WgslRoot other = analysis->argument_roots.items[j];
+            if (other.index != root.index || other.is_global != root.is_global) continue;
             alias_report(analysis, call, arguments[i], accesses[i]);
             context_report(context, UMBER_NOTE, module->nodes[arguments[j]].span,
                            "and %s the same variable through this argument",
@@ -157,7 +118,8 @@ static void alias_check_function(AliasAnalysis *analysis, const WgslDeclaration 
     const WgslModule *module = analysis->module;
     for (uint32_t i = function->body_node; i < function->end_node; i++) {
         const WgslNode *node = &module->nodes[i];
-        if (node->flags & WGSL_IS_LOADED) alias_record(analysis, i, ACCESS_READ);
+        if (node->flags & WGSL_IS_LOADED && node->space != SPACE_HANDLE)
+            alias_record(analysis, i, ACCESS_READ);
         if (node->kind == WGSL_ASSIGN || node->kind == WGSL_UPDATE)
             alias_record(analysis, node->a, ACCESS_WRITE);
         else if (node->kind == WGSL_CALL)
@@ -167,7 +129,7 @@ static void alias_check_function(AliasAnalysis *analysis, const WgslDeclaration 
     }
 }
 
-// Finds the roots in the functions that pass pointers. Gives the number of places.
+// Gives the number of places.
 static uint32_t alias_place_globals(AliasAnalysis *analysis) {
     const WgslModule *module = analysis->module;
     uint32_t count = 0;
@@ -175,14 +137,14 @@ static uint32_t alias_place_globals(AliasAnalysis *analysis) {
         const WgslDeclaration *function = &module->declarations.items[index];
         if (function->kind != WGSL_DECLARE_FUNCTION) continue;
         if (!(function->uses & WGSL_USES_POINTER_ARGUMENT)) continue;
-        wgsl_find_roots(module, function, analysis->roots);
+
         for (uint32_t i = function->body_node; i < function->end_node; i++) {
             const WgslNode *call = &module->nodes[i];
             for (uint32_t j = 0; call->kind == WGSL_CALL && j < call->b; j++) {
                 uint32_t argument = wgsl_operands(module, call)[j];
-                WgslRoot root = analysis->roots[argument];
-                if (root.is_global && alias_is_pointer(module, argument) &&
-                    !analysis->places[root.index])
+                if (!alias_is_pointer(module, argument)) continue;
+                WgslRoot root = wgsl_root(&analysis->roots, argument);
+                if (root.is_global && !analysis->places[root.index])
                     analysis->places[root.index] = ++count;
             }
         }
@@ -202,7 +164,7 @@ void wgsl_check_aliasing(Context *context, const WgslModule *module) {
     if (!(module->uses & WGSL_USES_POINTER_ARGUMENT)) return;
     uint32_t declaration_count = module->declarations.count;
     AliasAnalysis analysis = {.context = context, .module = module};
-    analysis.roots = NEW(context, WgslRoot, module->node_count);
+    analysis.roots = wgsl_find_roots(context, module);
     analysis.places = NEW(context, uint32_t, declaration_count);
     analysis.parameter_accesses = NEW(context, uint8_t, module->locals.count);
     uint32_t place_count = alias_place_globals(&analysis);
@@ -213,10 +175,8 @@ void wgsl_check_aliasing(Context *context, const WgslModule *module) {
         analysis.function = module->order[position];
         const WgslDeclaration *declaration = &module->declarations.items[analysis.function];
         if (declaration->kind != WGSL_DECLARE_FUNCTION) continue;
-        if (!(declaration->uses & WGSL_USES_POINTER_ARGUMENT)) {
-            if (place_count == 0 && !alias_takes_pointer(module, declaration)) continue;
-            wgsl_find_roots(module, declaration, analysis.roots);
-        }
-        alias_check_function(&analysis, declaration);
+        if (place_count > 0 || declaration->uses & WGSL_USES_POINTER_ARGUMENT ||
+            alias_takes_pointer(module, declaration))
+            alias_check_function(&analysis, declaration);
     }
 }

@@ -89,12 +89,10 @@ static void uniformity_report_source(const Uniformity *analysis, uint32_t index)
     const WgslModule *module = analysis->module;
     const WgslNode *node = &module->nodes[index];
     if (node->flags & WGSL_IS_REFERENCE) {
-        WgslRoot root = analysis->roots[index];
-        Span name = root.is_global ? module->declarations.items[root.index].span
-                                   : module->locals.items[root.index].span;
+        Text name = wgsl_root_name(module, wgsl_root(&analysis->roots, index));
         context_report(context, UMBER_NOTE, node->span,
                        "'%.*s' is %s memory that can be written, so its value may be non-uniform",
-                       TEXT_ARGUMENTS(wgsl_text(module, name)), address_space_name(node->space));
+                       TEXT_ARGUMENTS(name), address_space_name(node->space));
     } else if (node->kind == WGSL_BUILTIN) {
         context_report(context, UMBER_NOTE, node->span, "the result of '%s' may be non-uniform",
                        op_name(node->op));
@@ -254,7 +252,7 @@ static void uniformity_check_scope(Context *context, const WgslModule *module, u
     if (!relevant) return;
 
     analysis.summaries = NEW(context, UniformitySummary, module->declarations.count);
-    analysis.roots = NEW(context, WgslRoot, module->node_count);
+    analysis.roots = wgsl_find_roots(context, module);
     analysis.values = NEW(context, Vertex, module->node_count);
     analysis.locals = NEW(context, Vertex, module->locals.count);
     analysis.stamps = NEW(context, uint32_t, module->locals.count);

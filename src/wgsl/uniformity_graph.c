@@ -93,7 +93,7 @@ static void meeting_leave(Uniformity *analysis, const UniformityMeeting *meeting
 
 // Through the reference or pointer `target`, into the function's own memory.
 static void variable_store(Uniformity *analysis, uint32_t target, Vertex value) {
-    WgslRoot root = analysis->roots[target];
+    WgslRoot root = wgsl_root(&analysis->roots, target);
     value = vertex_join(analysis, value, analysis->values[target]);
     if (root.is_partial) value = vertex_join(analysis, value, analysis->locals[root.index]);
     variable_set(analysis, root.index, value);
@@ -144,19 +144,27 @@ static bool uniformity_builtin_varies(const Uniformity *analysis, const WgslNode
     }
 }
 
-// What a call passes for an input of its callee.
-static Vertex uniformity_argument(Uniformity *analysis, const WgslNode *call, Vertex input) {
-    if (input == VERTEX_CALL_SITE) return analysis->control;
-    uint32_t argument = wgsl_operands(analysis->module, call)[vertex_parameter(input)];
-    Vertex value = analysis->values[argument];
-    if (input == vertex_of_parameter(vertex_parameter(input))) return value;
-    return vertex_join(analysis, value, analysis->locals[analysis->roots[argument].index]);
+// Sets `analysis->passed` to what a call passes for each input of its callee.
+static void uniformity_pass_arguments(Uniformity *analysis, const WgslNode *call) {
+    const WgslModule *module = analysis->module;
+    ARRAY_RESERVE(analysis->context, analysis->passed, vertex_of_parameter(call->b));
+    Vertex *passed = analysis->passed.items;
+    passed[VERTEX_CALL_SITE] = analysis->control;
+    for (uint32_t i = 0; i < call->b; i++) {
+        uint32_t argument = wgsl_operands(module, call)[i];
+        Vertex contents = 0;
+        if (uniformity_is_function_pointer(module, module->nodes[argument].type))
+            contents = vertex_join(analysis, analysis->values[argument],
+                                   analysis->locals[wgsl_root(&analysis->roots, argument).index]);
+        passed[vertex_of_parameter(i)] = analysis->values[argument];
+        passed[vertex_of_contents(i)] = contents;
+    }
 }
 
 static void uniformity_require(Uniformity *analysis, uint32_t call, Vertex input,
                                WgslSeverity severity) {
-    Vertex vertex = uniformity_argument(analysis, &analysis->module->nodes[call], input);
-    ARRAY_PUSH(analysis->context, analysis->needs, (UniformityNeed){call, input, vertex, severity});
+    ARRAY_PUSH(analysis->context, analysis->needs,
+               (UniformityNeed){call, input, analysis->passed.items[input], severity});
 }
 
 static Vertex uniformity_of_operands(Uniformity *analysis, const WgslNode *node) {
@@ -172,6 +180,7 @@ static Vertex uniformity_of_builtin(Uniformity *analysis, uint32_t index) {
     if (op_has(node->op, IS_CONST)) return uniformity_of_operands(analysis, node);
     WgslSeverity severity = uniformity_severity(analysis, node);
     if (severity != WGSL_OFF) {
+        uniformity_pass_arguments(analysis, node);
         uniformity_require(analysis, index, VERTEX_CALL_SITE, severity);
         Vertex operand = uniformity_uniform_operand(node->op);
         if (operand) uniformity_require(analysis, index, operand, severity);
@@ -190,8 +199,7 @@ static Vertex uniformity_apply(Uniformity *analysis, const WgslNode *call,
     }
     Vertex value = analysis->control;
     for (uint32_t i = 0; i < effect->inputs.count; i++)
-        value = vertex_join(analysis, uniformity_argument(analysis, call, effect->inputs.items[i]),
-                            value);
+        value = vertex_join(analysis, analysis->passed.items[effect->inputs.items[i]], value);
     return value;
 }
 
@@ -199,23 +207,15 @@ static Vertex uniformity_of_call(Uniformity *analysis, uint32_t index) {
     const WgslModule *module = analysis->module;
     const WgslNode *call = &module->nodes[index];
     const UniformitySummary *callee = &analysis->summaries[call->callee];
+    uniformity_pass_arguments(analysis, call);
     for (Vertex input = VERTEX_CALL_SITE; input < vertex_of_parameter(call->b); input++)
         if (callee->needs[input].call)
             uniformity_require(analysis, index, input, callee->needs[input].severity);
-    Vertex result = uniformity_apply(analysis, call, &callee->result);
-
-    // Every effect depends on the variables as they were before the call.
-    const uint32_t *arguments = wgsl_operands(module, call);
-    Words *effects = &analysis->queue;
-    effects->count = 0;
-    for (uint32_t i = 0; i < call->b; i++) {
-        bool is_pointer = uniformity_is_function_pointer(module, module->nodes[arguments[i]].type);
-        Vertex contents = is_pointer ? uniformity_apply(analysis, call, &callee->contents[i]) : 0;
-        ARRAY_PUSH(analysis->context, *effects, contents);
-    }
     for (uint32_t i = 0; i < call->b; i++)
-        if (effects->items[i]) variable_store(analysis, arguments[i], effects->items[i]);
-    return result;
+        if (analysis->passed.items[vertex_of_contents(i)])
+            variable_store(analysis, wgsl_operands(module, call)[i],
+                           uniformity_apply(analysis, call, &callee->contents[i]));
+    return uniformity_apply(analysis, call, &callee->result);
 }
 
 static bool uniformity_is_uniform_input(const Uniformity *analysis, Io io) {
@@ -246,7 +246,8 @@ static Vertex uniformity_of_local(Uniformity *analysis, uint32_t index) {
 static Vertex uniformity_of_load(Uniformity *analysis, uint32_t index, Vertex address) {
     const WgslNode *node = &analysis->module->nodes[index];
     if (node->space == SPACE_FUNCTION)
-        return vertex_join(analysis, analysis->locals[analysis->roots[index].index], address);
+        return vertex_join(analysis, analysis->locals[wgsl_root(&analysis->roots, index).index],
+                           address);
     bool is_constant = node->access == ACCESS_READ || node->space == SPACE_HANDLE;
     return is_constant ? address : vertex_source(analysis, index);
 }
@@ -341,7 +342,7 @@ static void uniformity_switch_marker(Uniformity *analysis, uint32_t index) {
 
 // Gives a variable that the loop writes a vertex, whose second edge waits for the iteration's end.
 static void uniformity_carry(Uniformity *analysis, uint32_t target) {
-    WgslRoot root = analysis->roots[target];
+    WgslRoot root = wgsl_root(&analysis->roots, target);
     VariableChange change = {root.index, root.is_global ? 0 : analysis->locals[root.index]};
     if (change.old && variable_is_first_change(analysis, change))
         variable_set(analysis, root.index, vertex_add(analysis, change.old, 0, 0));
@@ -492,7 +493,7 @@ static void uniformity_begin_function(Uniformity *analysis, const WgslDeclaratio
 }
 
 void uniformity_build_graph(Uniformity *analysis, const WgslDeclaration *function) {
-    wgsl_find_roots(analysis->module, function, analysis->roots);
+
     uniformity_begin_function(analysis, function);
     for (uint32_t index = function->body_node; index < function->end_node;) {
         if (uniformity_visit(analysis, index++)) continue;

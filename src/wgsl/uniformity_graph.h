@@ -7,7 +7,7 @@
 #define UMBER_WGSL_UNIFORMITY_GRAPH_H
 
 #include "ir/ir.h"
-#include "wgsl/alias.h"
+#include "wgsl/roots.h"
 
 typedef uint32_t Vertex; // 0 is none
 
@@ -68,7 +68,7 @@ typedef struct {
     uint32_t checked;             // the WGSL_USES_* whose requirements hold in this scope
     bool is_subgroup_scope;       // invocations need only agree within a subgroup
     UniformitySummary *summaries; // for each declaration
-    WgslRoot *roots;              // for each node
+    WgslRoots roots;
 
     // The function at hand.
     ARRAY(VertexInfo) vertices;
@@ -81,6 +81,7 @@ typedef struct {
     Vertex *values; // for each node
     Vertex control;
     Vertex updated; // what the target of the current UPDATE held
+    Words passed;   // by the current call, for each input of its callee
     ARRAY(UniformityStatement) statements;
     ARRAY(VariableChange) changes; // in order
     uint32_t *stamps, stamp;       // for each local, to take it once in a scan
