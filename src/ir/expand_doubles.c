@@ -5,30 +5,38 @@
 
 #include <float.h>
 
-// Adding 2^52 leaves no room for a fraction, so the sum is rounded to even.
-static Value double_round(Expander *expander, Value x) {
-    const double shift = 1 / DBL_EPSILON;
+// Takes the whole part as two integers. Adding and subtracting 2^52 would be shorter, but some
+// drivers cancel the two.
+static Value double_round(Expander *expander, Op op, Value x) {
+    const double split = 1 << 26, always_whole = 1 / DBL_EPSILON;
     Value size = step_unary(expander, OP_ABS, x);
-    Value whole = step_with_number(expander, OP_ADD, size, shift);
-    whole = step_with_number(expander, OP_SUBTRACT, whole, shift);
+    Value high = step_with_number(expander, OP_MULTIPLY, size, 1 / split);
+    high = step_convert(expander, SCALAR_F64, step_convert(expander, SCALAR_U32, high));
+    high = step_with_number(expander, OP_MULTIPLY, high, split);
+    Value rest = step_binary(expander, OP_SUBTRACT, size, high);
+    Value low = step_convert(expander, SCALAR_U32, rest);
+    Value fraction =
+        step_binary(expander, OP_SUBTRACT, rest, step_convert(expander, SCALAR_F64, low));
+
+    Value grows = 0;
+    if (op == OP_ROUND) {
+        Value is_odd =
+            step_convert(expander, SCALAR_BOOL, step_with_number(expander, OP_AND, low, 1));
+        Value is_half = step_compare(expander, OP_EQUAL, fraction, 0.5);
+        grows = step_binary(expander, OP_AND, is_odd, is_half);
+        grows =
+            step_binary(expander, OP_OR, grows, step_compare(expander, OP_GREATER, fraction, 0.5));
+    } else if (op != OP_TRUNC) {
+        grows = step_compare(expander, op == OP_CEIL ? OP_GREATER : OP_LESS, x, 0);
+        grows =
+            step_binary(expander, OP_AND, grows, step_compare(expander, OP_GREATER, fraction, 0));
+    }
+    if (grows) low = step_binary(expander, OP_ADD, low, step_convert(expander, SCALAR_U32, grows));
+
+    Value whole = step_binary(expander, OP_ADD, high, step_convert(expander, SCALAR_F64, low));
     Value negated = step_unary(expander, OP_NEGATE, whole);
     whole = step_select(expander, step_compare(expander, OP_LESS, x, 0), negated, whole);
-    return step_select(expander, step_compare(expander, OP_LESS, size, shift), whole, x);
-}
-
-// Rounds towards the infinity that has the sign of `direction`, which is 1 or -1.
-static Value double_round_towards(Expander *expander, Value x, double direction) {
-    Value nearest = double_round(expander, x);
-    Value error = step_binary(expander, OP_SUBTRACT, nearest, x);
-    Value fell_short = step_compare(expander, direction > 0 ? OP_LESS : OP_GREATER, error, 0);
-    return step_select(expander, fell_short, step_with_number(expander, OP_ADD, nearest, direction),
-                       nearest);
-}
-
-static Value double_trunc(Expander *expander, Value x) {
-    Value whole = double_round_towards(expander, step_unary(expander, OP_ABS, x), -1);
-    Value negated = step_unary(expander, OP_NEGATE, whole);
-    return step_select(expander, step_compare(expander, OP_LESS, x, 0), negated, whole);
+    return step_select(expander, step_compare(expander, OP_LESS, size, always_whole), whole, x);
 }
 
 static Value double_by_single(Expander *expander, Op op, Value x) {
@@ -67,12 +75,14 @@ static Value double_root(Expander *expander, Op op, Value x) {
     return step_select(expander, is_normal, root, double_by_single(expander, op, x));
 }
 
-static Value double_expansion(Expander *expander, Op op, Type result, Value x) {
+Value expand_double_op(Expander *expander, Op op, Type result, const Value *operands) {
+    Value x = operands[0];
+    if (!expander->ir || !x || type_scalar(step_type(expander, x)) != SCALAR_F64) return 0;
     switch (op) {
-    case OP_ROUND: return double_round(expander, x);
-    case OP_FLOOR: return double_round_towards(expander, x, -1);
-    case OP_CEIL: return double_round_towards(expander, x, 1);
-    case OP_TRUNC: return double_trunc(expander, x);
+    case OP_ROUND:
+    case OP_FLOOR:
+    case OP_CEIL:
+    case OP_TRUNC: return double_round(expander, op, x);
     case OP_SQRT:
     case OP_INVERSE_SQRT: return double_root(expander, op, x);
     case OP_IS_NAN: return expander->step(expander, OP_NOT_EQUAL, result, (Value[]){x, x}, 2);
@@ -80,16 +90,6 @@ static Value double_expansion(Expander *expander, Op op, Type result, Value x) {
         return step_compare(expander, OP_GREATER, step_unary(expander, OP_ABS, x), DBL_MAX);
     default: return 0;
     }
-}
-
-Value expand_double_op(Expander *expander, Op op, Type result, const Value *operands) {
-    Builder *ir = expander->ir;
-    if (!ir || !operands[0] || type_scalar(ir_type(ir, operands[0])) != SCALAR_F64) return 0;
-    uint16_t outer_flags = ir->flags;
-    ir->flags |= INST_PRECISE; // fast math would undo the rounding
-    Value value = double_expansion(expander, op, result, operands[0]);
-    ir->flags = outer_flags;
-    return value;
 }
 
 bool d3d_lacks_for_doubles(Op op) {

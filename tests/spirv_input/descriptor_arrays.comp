@@ -11,5 +11,5 @@ void main() {
     near(constants[nonuniformEXT(i)].values[ME % 4]); near(constants[1].values[2]);
     put(buffers[nonuniformEXT(i)].values[ME]); put(buffers[same].values.length());
     buffers[nonuniformEXT(i)].values[ME] = word(1);
-    atomicAdd(buffers[nonuniformEXT(i)].count, 1);
+    atomicAdd(buffers[same].count, 1);
 }
