@@ -176,3 +176,42 @@ def test_overrides_set_sizes(key):
 )
 def test_pipeline_error(values, message):
     assert message in umber.check(OVERRIDES, entry="main", override=values).report
+
+
+SIZES = """
+    enable subgroups; enable subgroup_size_control;
+    override bytes = 64u; override offset = 16; override size = 32u; override lanes = 8u;
+    var<workgroup> memory: buffer<bytes>;
+    @compute @workgroup_size(32) @subgroup_size(lanes) fn main() {
+        _ = (*bufferArrayView<array<vec2u>>(&memory, offset, size))[0];
+    }"""
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ({"bytes": 48, "lanes": 32}, None),
+        ({"bytes": 44}, "the view ends at byte 48 of a buffer of 44"),
+        ({"bytes": 66}, "must be a multiple of 4"),
+        ({"offset": -8}, "is negative"),
+        ({"offset": 4}, "is not a multiple of 8"),
+        ({"size": 4}, "is less than the 8 bytes"),
+        ({"size": 12}, "ends within an element"),
+        ({"lanes": 12}, "must be a power of two"),
+        ({"lanes": 64}, "must be a multiple of the subgroup size"),
+    ],
+)
+def test_overridden_buffers_and_subgroup_sizes(values, message):
+    verdict = umber.check(SIZES, override=values)
+    assert verdict.ok == (message is None), verdict.report
+    assert message is None or message in verdict.report
+
+
+def test_written_wgsl_evaluates_the_same_override_expressions():
+    source = shader(
+        "override zero = 0; override early = zero != 0 && 1 / zero == 1; override step = 1;",
+        "_ = early; i = i32(zero == 0 || 2 / zero == 1) + i / step; let none = 0; i /= none;",
+    )
+    written = umber.compile(source, target="wgsl").text
+    assert umber.check(written, entry="main").ok
+    assert "division by zero" in umber.check(written, override={"step": 0}).report

@@ -1,4 +1,5 @@
 // The steps of an expansion, their way into a builder, and the expansions that only run on a GPU.
+#include "ir/expand_doubles.h"
 #include "ir/expand_step.h"
 
 // ---- Steps -------------------------------------------------------------------------------------
@@ -149,6 +150,7 @@ Value expand_op(Expander *expander, Op op, Type result, const Value *operands) {
         return expand_inclusive_scan(expander, OP_SUBGROUP_EXCLUSIVE_MUL, OP_MULTIPLY, a);
     default: {
         Value value = expand_number_op(expander, op, result, operands);
+        if (!value) value = expand_double_op(expander, op, result, operands);
         return value ? value : expand_bit_op(expander, op, result, operands);
     }
     }

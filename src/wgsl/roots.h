@@ -16,8 +16,8 @@ typedef struct {
 } WgslRoots;
 
 WgslRoots wgsl_find_roots(Context *context, const WgslModule *module);
-// Of a node that is a reference or pointer.
-WgslRoot wgsl_root(const WgslRoots *roots, uint32_t node);
+// Of the node `index`, which is a reference or pointer.
+WgslRoot wgsl_root(const WgslRoots *roots, uint32_t index);
 Text wgsl_root_name(const WgslModule *module, WgslRoot root);
 
 #endif

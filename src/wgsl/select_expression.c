@@ -254,7 +254,7 @@ static uint32_t select_short_circuit(Selector *selector, uint32_t index) {
         selector->values[node->b] = left;
         return node->b;
     }
-    if (selector->in_dead_code || time != WGSL_RUN_TIME) return index;
+    if (selector->in_dead_code || ir->function == ir->shader->module_scope) return index;
     selector->values[index] = ir_var(ir, TYPE_BOOL, left);
     ir_if(ir, node->op == OP_AND ? left : ir_unary(ir, OP_NOT, left));
     return index;
@@ -273,7 +273,7 @@ static Value select_logical(Selector *selector, const WgslNode *node) {
         return ir_load(ir, joined);
     }
     if (value_is_constant(left)) return right;
-    // The left side waits for an override, and the right side has no effects.
+    // The module's scope has no regions.
     return ir_binary(ir, node->op, left, right);
 }
 
