@@ -104,6 +104,33 @@ def test_what_doubles_meets_a_limit(source, named):
     assert named in verdict.report
 
 
+MULTIPLIED = {
+    "abstract arrays that are converted": lambda: (
+        "const c0 = 1;"
+        + each(18, "const c{1} = array(c{0}, c{0});")
+        + "const f0 = 0.5;"
+        + each(18, "const f{1} = array(f{0}, f{0});")
+        + each(5000, "const mixed{0} = array(c18, f18);")
+    ),
+    "inputs and outputs of all entry points": lambda: (
+        f"struct S {{ {each(20_000, '@location({0}) m{0}: f32,')} }}"
+        + each(20_000, "@fragment fn f{0}(s: S) {{}}")
+    ),
+    "paths from entry points": lambda: (
+        "".join(f"@group(0) @binding(0) var {name}: sampler;" for name in "st")
+        + "fn f0() { _ = s; }"
+        + each(20_000, "fn f{1}() {{ f{0}(); }} @fragment fn main{0}() {{ f20000(); }}")
+    ),
+}
+
+
+@pytest.mark.parametrize("name", MULTIPLIED)
+def test_what_multiplies_meets_a_limit(name):
+    verdict = umber.check(MULTIPLIED[name]())
+    assert verdict.status == umber.LIMIT
+    assert name in verdict.report
+
+
 def test_a_long_cycle_gives_a_short_message():
     verdict = umber.check(each(LONG, "fn f{0}() {{ f{1}(); }}") + f"fn f{LONG}() {{ f0(); }}")
     assert "recursion" in verdict.report

@@ -139,8 +139,7 @@ def words_table() -> str:
             rows.append(f"    {{{fields}}},\n")
     return (
         f"{HEADER}\nconst WgslWord wgsl_words[WGSL_WORD_ROWS] = {{\n{''.join(rows)}}};\n\n"
-        "// The first row of each spelling, by its hash, with linear probing.\n"
-        f"static const uint16_t wgsl_word_slots[{SLOT_COUNT}] = {{\n"
+        f"const uint16_t wgsl_word_slots[{SLOT_COUNT}] = {{\n"
         f"{wrapped([f'[{slot}]={row}' for slot, row in sorted(slots.items())])}}};\n"
     )
 

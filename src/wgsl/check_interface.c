@@ -4,7 +4,8 @@
 
 enum {
     INTERFACE_MOST_CALLS_SHOWN = 8,
-    INTERFACE_MOST_STEPS = 1 << 26, // in the search for clashing bindings
+    INTERFACE_MOST_VALUES = 1 << 21,
+    INTERFACE_MOST_STEPS = 1 << 24, // in the search for clashing bindings
 };
 
 static const char *const interface_stage_names[] = {
@@ -186,6 +187,10 @@ static void interface_add_builtin(const Checker *checker, InterfaceSet *set, Bui
 
 static void interface_add(Checker *checker, InterfaceSet *set, Io io, Type type, Span span) {
     Context *context = checker->context;
+    if (++checker->interface_size > INTERFACE_MOST_VALUES)
+        context_fail_limit(context, checker->declaration->span,
+                           "the number of inputs and outputs of all entry points",
+                           INTERFACE_MOST_VALUES);
     if (io.builtin) {
         interface_add_builtin(checker, set, io.builtin, span);
         return;

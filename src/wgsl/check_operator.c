@@ -117,7 +117,7 @@ static Type operator_on_matrix(Op *op, Type left, Type right) {
     return fits ? type_matrix(scalar, type_columns(right), type_rows(left)) : TYPE_VOID;
 }
 
-static Type operator_resolve_shift(Checker *checker, const WgslNode *node) {
+static NEVER_INLINE Type operator_resolve_shift(Checker *checker, const WgslNode *node) {
     WgslNode *left = &checker->nodes[node->a], *right = &checker->nodes[node->b];
     if (!operator_takes(CHECKER_INTEGERS, left->type) ||
         !checker_try_convert(checker, right, type_with_scalar(left->type, SCALAR_U32)))
@@ -127,8 +127,8 @@ static Type operator_resolve_shift(Checker *checker, const WgslNode *node) {
 }
 
 // Converts the operands and gives the type of the result, or of the comparison's operands.
-static Type operator_resolve(Checker *checker, const WgslNode *node, const OperatorRule *rule,
-                             Op *op) {
+static NEVER_INLINE Type operator_resolve(Checker *checker, const WgslNode *node,
+                                          const OperatorRule *rule, Op *op) {
     WgslNode *left = &checker->nodes[node->a], *right = &checker->nodes[node->b];
     Scalar scalar = checker_common_scalar(type_scalar(left->type), type_scalar(right->type));
     if (!(rule->scalars >> scalar & 1)) operator_fail(checker, node);

@@ -57,7 +57,7 @@ static Type checker_with_scalar(Checker *checker, Type abstract, Scalar scalar) 
     return type_result_struct(checker->pool, which, type_with_scalar(fraction, scalar));
 }
 
-static bool checker_type_converts(Checker *checker, Type from, Type to) {
+static inline bool checker_type_converts(Checker *checker, Type from, Type to) {
     if (from < FIXED_TYPE_COUNT)
         return from % SHAPE_COUNT == to % SHAPE_COUNT &&
                checker_scalar_converts(type_scalar(from), type_scalar(to));
@@ -81,14 +81,25 @@ void checker_fold_error(const Checker *checker, const FoldError *error, const Wg
 
 // Remembered, as one large table may be converted at each of many uses.
 static Value *checker_conversion(Checker *checker, Value constant, Scalar scalar) {
+    enum { SPARE = 32 };
     uint32_t known = checker->conversions.count;
     if (value_index(constant) >= known) {
-        uint32_t extra = checker->pool->constants.count - known;
+        uint32_t extra = checker->pool->constants.count + SPARE - known;
         ARRAY_RESERVE(checker->context, checker->conversions, extra);
         memset(checker->conversions.items + known, 0, extra * sizeof(CheckerConversions));
         checker->conversions.count += extra;
     }
     return &checker->conversions.items[value_index(constant)].to[scalar - SCALAR_I32];
+}
+
+static void checker_count_conversion(Checker *checker, const WgslNode *node) {
+    enum { LARGEST_CONSTANTS = 16 };
+    size_t largest = checker->context->limits.constant_size;
+    checker->converted_scalars += type_info(checker->pool, node->type)->scalar_count;
+    if (checker->converted_scalars / LARGEST_CONSTANTS > largest)
+        context_fail_limit(checker->context, node->span,
+                           "the number of scalars in abstract arrays that are converted",
+                           LARGEST_CONSTANTS * largest);
 }
 
 void checker_convert(Checker *checker, WgslNode *node, Type type) {
@@ -100,6 +111,7 @@ void checker_convert(Checker *checker, WgslNode *node, Type type) {
                            ? &unkept
                            : checker_conversion(checker, node->constant, scalar);
     if (!*converted) {
+        if (type >= FIXED_TYPE_COUNT) checker_count_conversion(checker, node);
         FoldError error;
         *converted = fold_evaluate(checker->pool, OP_CONVERT, type, &node->constant, 1, &error);
         if (!*converted) checker_fold_error(checker, &error, node, NULL);

@@ -88,6 +88,8 @@ typedef struct {
     ARRAY(CheckerEntry) entries;
     Table entry_table;
     uint32_t last_domain;
+    // Work that a short source could multiply, and that therefore has a limit.
+    uint64_t converted_scalars, interface_size;
 } Checker;
 
 // ---- check.c ----

@@ -251,7 +251,8 @@ static uint32_t lexer_decode(const Lexer *lexer, const uint8_t **text) {
     return code_point;
 }
 
-static const uint8_t *lexer_skip_line_comment(const Lexer *lexer, const uint8_t *text) {
+static NEVER_INLINE const uint8_t *lexer_skip_line_comment(const Lexer *lexer,
+                                                           const uint8_t *text) {
     for (;;) {
         text = lexer_skip_printable(text, 0);
         if (*text == '\n' || text == lexer->source_end) return text;
@@ -259,7 +260,8 @@ static const uint8_t *lexer_skip_line_comment(const Lexer *lexer, const uint8_t 
     }
 }
 
-static const uint8_t *lexer_skip_block_comment(const Lexer *lexer, const uint8_t *begin) {
+static NEVER_INLINE const uint8_t *lexer_skip_block_comment(const Lexer *lexer,
+                                                            const uint8_t *begin) {
     const uint8_t *text = begin + 2;
     for (uint32_t depth = 1; depth > 0;) {
         const uint8_t *unused = text; // a '*' before this one is part of an earlier "/*"
@@ -297,9 +299,10 @@ static const uint8_t *lexer_check_encoding(const Lexer *lexer) {
 // ---- Names
 // ---------------------------------------------------------------------------------------
 
-// Adds the name that a probe did not find.
+// Adds the name that a probe for `hash` did not find before `position`.
 static NEVER_INLINE uint32_t lexer_add_symbol(Lexer *lexer, const uint8_t *text, uint32_t length,
-                                              TableProbe probe) {
+                                              uint32_t hash, uint32_t position) {
+    TableProbe probe = {.hash = hash, .position = position};
     ARRAY_RESERVE(lexer->context, lexer->lexed.symbols, 1);
     uint32_t id = lexer->lexed.symbols.count++;
     WgslSymbol *symbol = &lexer->lexed.symbols.items[id];
@@ -307,7 +310,8 @@ static NEVER_INLINE uint32_t lexer_add_symbol(Lexer *lexer, const uint8_t *text,
 
     uint64_t head[2];
     lexer_load_head(text, min_u32(length, sizeof head), head);
-    uint32_t row = wgsl_find_word((Text){(const char *)text, length}, wgsl_hash_head(head));
+    uint32_t row = wgsl_find_word((Text){(const char *)text, length},
+                                  length <= LEXER_SHORT_NAME ? hash : wgsl_hash_head(head));
     const WgslWord *word = &wgsl_words[row];
     *symbol =
         (WgslSymbol){.head = {head[0], head[1]},
@@ -316,9 +320,10 @@ static NEVER_INLINE uint32_t lexer_add_symbol(Lexer *lexer, const uint8_t *text,
                      .token = word->role == WORD_KEYWORD ? (uint16_t)word->value : TOKEN_NAME};
     if (word->role == WORD_RESERVED)
         context_fail(lexer->context, symbol->span, "'%s' is a reserved word", word->spelling);
-    if (text[0] == '_' && text[1] == '_')
+    if (text[0] != '_') return id;
+    if (text[1] == '_')
         context_fail(lexer->context, symbol->span, "a name may not start with two underscores");
-    if (text[0] == '_' && length == 1) symbol->token = TOKEN_UNDERSCORE;
+    if (length == 1) symbol->token = TOKEN_UNDERSCORE;
     return id;
 }
 
@@ -332,7 +337,7 @@ static ALWAYS_INLINE uint32_t lexer_intern_short(Lexer *lexer, const uint8_t *te
         const WgslSymbol *symbol = &lexer->lexed.symbols.items[id];
         if (symbol->head[0] == head[0] && symbol->head[1] == head[1]) return id;
     }
-    return lexer_add_symbol(lexer, text, length, probe);
+    return lexer_add_symbol(lexer, text, length, probe.hash, probe.position);
 }
 
 static uint32_t lexer_intern_long(Lexer *lexer, const uint8_t *text, uint32_t length) {
@@ -349,7 +354,7 @@ static uint32_t lexer_intern_long(Lexer *lexer, const uint8_t *text, uint32_t le
         if (known.length == length && memcmp(lexer->source + known.offset, text, length) == 0)
             return id;
     }
-    return lexer_add_symbol(lexer, text, length, probe);
+    return lexer_add_symbol(lexer, text, length, probe.hash, probe.position);
 }
 
 // A name that is long, or not all ASCII. Gives its end.
@@ -418,7 +423,8 @@ static NEVER_INLINE const uint8_t *lexer_read_new_number(Lexer *lexer, const uin
 
 // Most literals are short and come again and again. What is a literal from its start to the end of
 // its letters, digits and points is always the same one: only an 'e' or 'p' could take in more.
-static const uint8_t *lexer_read_number(Lexer *lexer, const uint8_t *begin, WgslToken *token) {
+static NEVER_INLINE const uint8_t *lexer_read_number(Lexer *lexer, const uint8_t *begin,
+                                                     WgslToken *token) {
     token->kind = TOKEN_LITERAL;
     uint32_t length = 1;
     while (length <= 8 && (lexer_is_letter_or_digit(begin[length]) || begin[length] == '.'))
@@ -470,8 +476,8 @@ static NEVER_INLINE void lexer_track_candidates(Lexer *lexer, WgslTokenKind kind
     }
 }
 
-static inline const uint8_t *lexer_read_operator(Lexer *lexer, const uint8_t *text,
-                                                 WgslToken *token) {
+static NEVER_INLINE const uint8_t *lexer_read_operator(Lexer *lexer, const uint8_t *text,
+                                                       WgslToken *token) {
     uint8_t first = text[0], second = text[1];
     WgslToken *tokens = lexer->lexed.tokens.items;
     token->kind = token->value = lexer_tokens[first].alone;
@@ -530,8 +536,8 @@ static NEVER_INLINE const uint8_t *lexer_read_other(Lexer *lexer, const uint8_t 
 }
 
 // Reads anything but a short name or a plain operator. Leaves the token's kind 0 if there is none.
-static NEVER_INLINE const uint8_t *lexer_read_involved(Lexer *lexer, const uint8_t *text,
-                                                       WgslToken *token) {
+static inline const uint8_t *lexer_read_involved(Lexer *lexer, const uint8_t *text,
+                                                 WgslToken *token) {
     LexerClass class = (LexerClass)lexer_classes[*text];
     if (class == LEXER_DIGIT || *text == '.') return lexer_read_number(lexer, text, token);
     if (class == LEXER_LETTER) return lexer_read_unusual_name(lexer, text, token);

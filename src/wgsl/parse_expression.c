@@ -27,7 +27,8 @@ static inline uint32_t parser_leaf(Parser *parser, const WgslToken *token) {
 }
 
 // Reads expressions and the token that closes them, and adds a node with them as its operands.
-static uint32_t parser_list(Parser *parser, uint32_t kind, uint32_t begin, WgslTokenKind closer) {
+static ALWAYS_INLINE uint32_t parser_list(Parser *parser, uint32_t kind, uint32_t begin,
+                                          WgslTokenKind closer) {
     uint32_t *mark = parser->open_operands;
     parser_enter_nesting(parser);
     while (parser->token->kind != closer) {
@@ -44,13 +45,17 @@ static uint32_t parser_list(Parser *parser, uint32_t kind, uint32_t begin, WgslT
     return parser_add_node(parser, kind, first, count, parser_span_from(parser, begin));
 }
 
-static inline uint32_t parser_elaborated_name(Parser *parser, const WgslToken *token) {
-    uint32_t name = parser_leaf(parser, token);
-    if (!parser_accept(parser, TOKEN_OPEN_TEMPLATE)) return name;
+static NEVER_INLINE uint32_t parser_template(Parser *parser, uint32_t name) {
     parser->nodes[name].b = true;
-    uint32_t list = parser_list(parser, WGSL_PARSED_TEMPLATE, token->begin, TOKEN_CLOSE_TEMPLATE);
+    uint32_t begin = parser->nodes[name].span.offset;
+    uint32_t list = parser_list(parser, WGSL_PARSED_TEMPLATE, begin, TOKEN_CLOSE_TEMPLATE);
     parser->nodes[list].syntax = name;
     return list;
+}
+
+static inline uint32_t parser_elaborated_name(Parser *parser, const WgslToken *token) {
+    uint32_t name = parser_leaf(parser, token);
+    return parser_accept(parser, TOKEN_OPEN_TEMPLATE) ? parser_template(parser, name) : name;
 }
 
 uint32_t parser_type(Parser *parser) {
@@ -82,27 +87,29 @@ static uint32_t parser_boolean(Parser *parser, const WgslToken *token) {
     return literal;
 }
 
-static uint32_t parser_primary(Parser *parser) {
+static NEVER_INLINE uint32_t parser_unnamed_primary(Parser *parser) {
     const WgslToken *token = parser->token++;
-    if (token->kind == TOKEN_NAME) {
-        uint32_t name = parser_elaborated_name(parser, token);
-        if (!parser_accept(parser, TOKEN_OPEN_PARENTHESIS)) return name;
-        uint32_t call =
-            parser_list(parser, WGSL_PARSED_CALL, token->begin, TOKEN_CLOSE_PARENTHESIS);
-        parser->nodes[call].syntax = name;
-        parser->nodes[call].severities = parser->severities;
-        return call;
-    }
-    if (token->kind == TOKEN_LITERAL) return parser_leaf(parser, token);
     if (token->kind == TOKEN_OPEN_PARENTHESIS)
         return parser_enclosed(parser, TOKEN_CLOSE_PARENTHESIS, "')'");
+    if (token->kind == TOKEN_LITERAL) return parser_leaf(parser, token);
     if (token->kind == TOKEN_TRUE || token->kind == TOKEN_FALSE)
         return parser_boolean(parser, token);
     parser->token--;
     parser_fail_expected(parser, "an expression");
 }
 
-static uint32_t parser_singular(Parser *parser) {
+static uint32_t parser_primary(Parser *parser) {
+    const WgslToken *token = parser->token;
+    if (!parser_accept(parser, TOKEN_NAME)) return parser_unnamed_primary(parser);
+    uint32_t name = parser_elaborated_name(parser, token);
+    if (!parser_accept(parser, TOKEN_OPEN_PARENTHESIS)) return name;
+    uint32_t call = parser_list(parser, WGSL_PARSED_CALL, token->begin, TOKEN_CLOSE_PARENTHESIS);
+    parser->nodes[call].syntax = name;
+    parser->nodes[call].severities = parser->severities;
+    return call;
+}
+
+static NEVER_INLINE uint32_t parser_singular(Parser *parser) {
     uint32_t begin = parser->token->begin;
     uint32_t base = parser_primary(parser);
     for (;;) {
@@ -137,7 +144,7 @@ static uint32_t parser_add_prefix(Parser *parser, uint32_t token_kind, uint32_t 
     return node;
 }
 
-static NEVER_INLINE uint32_t parser_compound_unary(Parser *parser) {
+static NEVER_INLINE uint32_t parser_prefixed(Parser *parser) {
     const WgslToken *first = parser->token;
     while (parser_is_prefix(parser->token->kind))
         parser->token++;
@@ -156,8 +163,10 @@ static NEVER_INLINE uint32_t parser_compound_unary(Parser *parser) {
 
 uint32_t parser_unary(Parser *parser) {
     const WgslToken *token = parser->token;
-    if (!parser_is_leaf(token) || parser_is_between(token + 1, TOKEN_PERIOD, TOKEN_OPEN_TEMPLATE))
-        return parser_compound_unary(parser);
+    if (!parser_is_leaf(token))
+        return parser_is_prefix(token->kind) ? parser_prefixed(parser) : parser_singular(parser);
+    if (parser_is_between(token + 1, TOKEN_PERIOD, TOKEN_OPEN_TEMPLATE))
+        return parser_singular(parser);
     parser->token++;
     return parser_leaf(parser, token);
 }

@@ -382,6 +382,8 @@ void wgsl_parse_tokens(WgslSyntax *syntax, const WgslLexed *lexed, uint32_t allo
     parser.next_use = module->uses_of_declarations.items;
     ARRAY_RESERVE(context, module->declarations, token_count / 48 + 4);
     ARRAY_RESERVE(context, syntax->declarations, token_count / 48 + 4);
+    ARRAY_RESERVE(context, syntax->attributes, min_u32(token_count / 24, 256) + 8);
+    ARRAY_RESERVE(context, parser.bindings, min_u32(token_count / 24, 256));
     ARRAY_RESERVE(context, syntax->fields, token_count / 24 + 4);
     ARRAY_PUSH(context, module->locals, (WgslLocal){0});
     ARRAY_PUSH(context, module->declarations, (WgslDeclaration){0});

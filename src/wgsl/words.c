@@ -7,14 +7,6 @@
 #include "wgsl/letters.inc"
 #include "wgsl/words.inc"
 
-uint32_t wgsl_find_word(Text spelling, uint32_t head_hash) {
-    for (uint32_t slot = head_hash;; slot++) {
-        uint32_t row = wgsl_word_slots[slot % COUNT_OF(wgsl_word_slots)];
-        const WgslWord *word = &wgsl_words[row];
-        if (row == 0 || text_equal(spelling, (Text){word->spelling, word->length})) return row;
-    }
-}
-
 const WgslWord *wgsl_word_in_role(uint32_t first, WgslWordRole role) {
     const WgslWord *word = &wgsl_words[first];
     while (word->role != role && word->has_next_role)

@@ -49,8 +49,10 @@ typedef struct {
 } WgslWord;
 
 // Row 0 has no role, nor have the spare rows at the end.
-enum { WGSL_WORD_ROWS = 544 };
+enum { WGSL_WORD_ROWS = 544, WGSL_WORD_SLOTS = 2048 };
 extern const WgslWord wgsl_words[WGSL_WORD_ROWS];
+// The first row of each spelling, by its hash, with linear probing.
+extern const uint16_t wgsl_word_slots[WGSL_WORD_SLOTS];
 
 // Of the first 16 bytes of a name, as little-endian words with zeros after a shorter name.
 static inline uint32_t wgsl_hash_head(const uint64_t head[2]) {
@@ -59,7 +61,14 @@ static inline uint32_t wgsl_hash_head(const uint64_t head[2]) {
 }
 
 // The first row with this spelling, or 0.
-uint32_t wgsl_find_word(Text spelling, uint32_t head_hash);
+static inline uint32_t wgsl_find_word(Text spelling, uint32_t head_hash) {
+    for (uint32_t slot = head_hash;; slot++) {
+        uint32_t row = wgsl_word_slots[slot % WGSL_WORD_SLOTS];
+        const WgslWord *word = &wgsl_words[row];
+        if (row == 0 || text_equal(spelling, (Text){word->spelling, word->length})) return row;
+    }
+}
+
 // The row that gives this role to the word whose first row is `first`, or NULL.
 const WgslWord *wgsl_word_in_role(uint32_t first, WgslWordRole role);
 const char *wgsl_spelling(WgslWordRole role, uint32_t value);

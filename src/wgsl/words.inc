@@ -521,8 +521,7 @@ const WgslWord wgsl_words[WGSL_WORD_ROWS] = {
     {"swizzle_assignment", 18, WORD_FEATURE, false, UMBER_WGSL_SWIZZLE_ASSIGNMENT},
 };
 
-// The first row of each spelling, by its hash, with linear probing.
-static const uint16_t wgsl_word_slots[2048] = {
+const uint16_t wgsl_word_slots[2048] = {
     [3]=40, [7]=20, [9]=87, [18]=41, [19]=317, [22]=469, [25]=92, [28]=334, [31]=435, [32]=280,
     [36]=300, [37]=113, [41]=447, [55]=359, [57]=423, [59]=425, [88]=271, [90]=62, [92]=351,
     [94]=390, [95]=275, [96]=149, [97]=437, [103]=267, [104]=226, [105]=370, [106]=392, [107]=82,
