@@ -15,7 +15,7 @@ SIZES = {
     "2d-array": (16, 8, 3),
     "cube": (8, 8, 6),
     "cube-array": (8, 8, 18),
-    "3d": (16, 8, 4),
+    "3d": (16, 8, 8),
 }
 FORMATS = {"f32": "rgba8unorm", "i32": "rgba16sint", "u32": "rgba16uint", "depth": "depth16unorm"}
 CORE_FORMATS = [
