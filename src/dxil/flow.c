@@ -381,6 +381,17 @@ static void open_loop_scopes(DxTranslator *translator, Value value, const Inst *
     open_scope(translator, value);
 }
 
+// Phis take their values all at once, but vkd3d assigns them in turn, which would break a swap.
+static DxValue copy_if_earlier_phi(DxCode *code, DxValue value, DxValue phi) {
+    DxNode source = *dx_node(code, value);
+    if (source.kind != DX_PHI || value > phi || source.block != dx_node(code, phi)->block)
+        return value;
+    DxValue always = dx_constant(code, DX_I1, 1);
+    return dx_append(
+        code,
+        (DxNode){.kind = DX_SELECT, .type = source.type, .a = value, .b = value, .c = always});
+}
+
 // Completes the header's phis. One whose slot comes back unchanged is its first value.
 static void finish_loop_phis(DxTranslator *translator, const DxScope *scope, bool repeats) {
     DxCode *code = translator->code;
@@ -389,7 +400,10 @@ static void finish_loop_phis(DxTranslator *translator, const DxScope *scope, boo
         uint32_t *incoming = dx_list(code, dx_node(code, phi.value));
         DxValue first = dx_resolve(code, incoming[0]);
         incoming[1] = repeats ? dx_resolve(code, dx_read_slot(translator, phi.slot)) : first;
-        if (incoming[1] != first && incoming[1] != phi.value) continue;
+        if (incoming[1] != first && incoming[1] != phi.value) {
+            incoming[1] = copy_if_earlier_phi(code, incoming[1], phi.value);
+            continue;
+        }
         if (dx_node(code, first)->kind == DX_UNDEFINED)
             first = dx_constant(code, dx_type_of(code, first), 0);
         *dx_node(code, phi.value) =

@@ -4,9 +4,11 @@
 #include "dxil/module.h"
 
 enum { LOWEST_DXIL_MODEL = 60 };
+#include "ir/expand_doubles.h"
 
 static bool dxil_has(const void *shader, Op op, Type operand) {
     const UmberEmitOptions *options = ((const Shader *)shader)->options;
+    if (type_scalar(operand) == SCALAR_F64 && d3d_lacks_for_doubles(op)) return false;
     switch (op) {
     case OP_DOT4_I8_PACKED:
     case OP_DOT4_U8_PACKED:
