@@ -174,7 +174,7 @@ def test_the_cache_key_follows_all_that_shapes_the_output():
 @pytest.mark.parametrize(
     ("text", "literal"),
     [("1.5", "1.5"), ("-2e3", "-2000"), (".25", "0.25"), ("0x1p-3", "0.125"), ("+7", "7")]
-    + [("true", "1"), ("0x10", "16")],
+    + [("true", "1"), ("0x10", "16"), ("18446742974197924000", "18446742974197924000.0")],
 )
 def test_an_override_is_written_as_in_wgsl(text, literal):
     source = """@group(0) @binding(0) var<storage, read_write> cell: f32;
@@ -222,8 +222,14 @@ def test_wrong_options_say_why(options, message):
 @pytest.mark.parametrize(
     "directive",
     [
-        *(f"enable {name};" for name in ("f16", "clip_distances", "dual_source_blending", "subgroups")),
-        *(f"requires {name};" for name in ("packed_4x8_integer_dot_product", "buffer_view", "swizzle_assignment")),
+        *(
+            f"enable {name};"
+            for name in ("f16", "clip_distances", "dual_source_blending", "subgroups")
+        ),
+        *(
+            f"requires {name};"
+            for name in ("packed_4x8_integer_dot_product", "buffer_view", "swizzle_assignment")
+        ),
     ],
 )
 def test_a_denied_feature_is_refused(directive):

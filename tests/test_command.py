@@ -259,13 +259,18 @@ def test_companion_files(folder):
     output = umber.compile(PAIR, entry="shade", link="place", root_signature=True)
     assert json.loads((folder / "a.json").read_text()) == output.reflection
     assert (folder / "a.rs").read_bytes() == output.root_signature
-    assert "no vertex entry point" in fails(1, "check", "pair.wgsl", "-eshade", "--link-file", "compute.wgsl")
+    assert "no vertex entry point" in fails(
+        1, "check", "pair.wgsl", "-eshade", "--link-file", "compute.wgsl"
+    )
 
 
 def test_reflect_describes_every_entry_point(folder):
     described = json.loads(succeeds("reflect", "pair.wgsl").stdout)["entry_points"]
     assert described == [umber.compile(PAIR, entry=e).reflection for e in ("place", "shade")]
-    assert json.loads(succeeds("reflect", "pair.wgsl", "-e", "shade").stdout)["entry_points"] == described[1:]
+    assert (
+        json.loads(succeeds("reflect", "pair.wgsl", "-e", "shade").stdout)["entry_points"]
+        == described[1:]
+    )
 
     (folder / "open.wgsl").write_text("override n: u32; @compute @workgroup_size(n) fn main() {}")
     done = succeeds("reflect", "open.wgsl")

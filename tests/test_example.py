@@ -41,7 +41,9 @@ def test_the_example_compiles_for_windows():
 
 def test_the_programs_of_the_api_page_run(tmp_path):
     printed = []
-    for program in re.findall(r"```c\n(.*?)```", (umber.ROOT / "docs/api.md").read_text(), re.DOTALL):
+    for program in re.findall(
+        r"```c\n(.*?)```", (umber.ROOT / "docs/api.md").read_text(), re.DOTALL
+    ):
         (tmp_path / "main.c").write_text(program)
         tools.compile_c("gcc", [tmp_path / "main.c"], LIBRARY_FLAGS, tmp_path / "main")
         printed.append(subprocess.check_output([tmp_path / "main"], text=True))

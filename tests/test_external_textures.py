@@ -12,7 +12,9 @@ SOURCE = """
 @group(0) @binding(0) var<storage, read_write> out: array<vec4f, 5>;
 @group(0) @binding(1) var video: texture_external;
 @group(0) @binding(2) var nearest: sampler;
-fn sample(t: texture_external, at: vec2f) -> vec4f { return textureSampleBaseClampToEdge(t, nearest, at); }
+fn sample(t: texture_external, at: vec2f) -> vec4f {
+    return textureSampleBaseClampToEdge(t, nearest, at);
+}
 @compute @workgroup_size(1) fn main() {
     out[0] = vec4f(vec2f(textureDimensions(video)), 0, 0);
     out[1] = textureLoad(video, vec2(0, 1));

@@ -68,8 +68,14 @@ def test_a_vertex_stage_keeps_what_is_read(microsoft, inputs, kept):
         ("@location(1) x: f32", "@location(1) 'x': the vertex stage does not write it"),
         ("@location(3) fog: vec2f", "read as vec2<f32> and written as f32"),
         (ID.replace("vec2u", "vec2i"), "read as vec2<i32> and written as vec2<u32>"),
-        ("@location(2) uv: vec2f", "(perspective, center) and written with @interpolate(linear, centroid)"),
-        (ID.replace("flat", "flat, either"), "(flat, either) and written with @interpolate(flat, first)"),
+        (
+            "@location(2) uv: vec2f",
+            "(perspective, center) and written with @interpolate(linear, centroid)",
+        ),
+        (
+            ID.replace("flat", "flat, either"),
+            "(flat, either) and written with @interpolate(flat, first)",
+        ),
     ],
 )
 def test_a_mismatch_is_named_from_either_side(inputs, why):
@@ -87,7 +93,9 @@ def test_a_default_matches_its_spelling():
 def test_what_cannot_be_linked():
     source = module_with("") + "@compute @workgroup_size(1) fn main() {}"
     assert "no other stage" in umber.check(source, entry="main", link="vertex").report
-    assert "no fragment entry point 'main'" in umber.check(source, entry="vertex", link="main").report
+    assert (
+        "no fragment entry point 'main'" in umber.check(source, entry="vertex", link="main").report
+    )
 
 
 def test_the_comparison_catches_planted_mismatches(microsoft):
@@ -111,7 +119,11 @@ def corpus_pairs():
     for entry in corpora.entry_points("real"):
         name = re.sub(r"(?i)[._-]?(vert(ex)?|frag(ment)?|[vf]s)(?=[._-]|$)", "", entry.file)
         families[name][entry.stage].append(entry)
-    return [Pair(*both) for f in families.values() for both in itertools.product(f["vertex"], f["fragment"])]
+    return [
+        Pair(*both)
+        for f in families.values()
+        for both in itertools.product(f["vertex"], f["fragment"])
+    ]
 
 
 def declared(output, side):
@@ -126,7 +138,9 @@ def test_every_pair_of_the_real_corpus():
         modules = [umber.Module(entry.source) for entry in pair]
 
         def emit(side, **options):
-            return modules[side].emit(entry=pair[side].entry, override=pair[side].overrides, **options)
+            return modules[side].emit(
+                entry=pair[side].entry, override=pair[side].overrides, **options
+            )
 
         vertex, fragment = emit(0), emit(1)
         link = {"link": pair.fragment.entry, "link_module": modules[1]}
@@ -138,5 +152,7 @@ def test_every_pair_of_the_real_corpus():
         assert link_faults(emit(0, **link).code, fragment.code) == []
         linked_pairs.append(pair)
 
-    sweep(corpus_pairs(), check).assert_none("Vertex and fragment pairs of `real` link, or are refused")
+    sweep(corpus_pairs(), check).assert_none(
+        "Vertex and fragment pairs of `real` link, or are refused"
+    )
     assert len(linked_pairs) > 40

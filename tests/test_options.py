@@ -187,8 +187,10 @@ def test_a_first_workgroup(microsoft, vkd3d):
     source = (
         OUT
         + """@compute @workgroup_size(2, 3, 1)
-    fn main(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) i: u32) {
-        if i == 5 { for (var axis = 0; axis < 3; axis++) { out[axis] = 100 * group[axis] + id[axis]; } }
+    fn main(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) id: vec3u,
+            @builtin(local_invocation_index) i: u32) {
+        if i != 5 { return; }
+        for (var axis = 0; axis < 3; axis++) { out[axis] = 100 * group[axis] + id[axis]; }
     }"""
     )
     code = umber.compile(source, runtime="mesa", first_workgroup=True).code
@@ -203,7 +205,9 @@ def test_linear_indices(dxil):
     source = (
         OUT
         + """@compute @workgroup_size(2, 3, 2)
-    fn main(@builtin(global_invocation_index) i: u32, @builtin(workgroup_index) group: u32) { out[i] = group; }"""
+    fn main(@builtin(global_invocation_index) i: u32, @builtin(workgroup_index) group: u32) {
+        out[i] = group;
+    }"""
     )
     z, y, x = np.indices((4, 6, 6))
     expected = (x // 2 + 3 * (y // 3 + 2 * (z // 2))).ravel().tolist()
@@ -330,7 +334,10 @@ def test_a_workaround_changes_the_code_and_not_the_result(
     source = f"""enable subgroups; {OUT}
     struct Cell {{ pair: vec2f, count: u32 }}
     var<workgroup> cell: Cell;
-    @compute @workgroup_size(1) fn main() {{ let pair = vec2f(f32(out[0]), f32(out[1])); {statement}; }}"""
+    @compute @workgroup_size(1) fn main() {{
+        let pair = vec2f(f32(out[0]), f32(out[1]));
+        {statement};
+    }}"""
     results = []
     for chosen in (None, workaround):
         hlsl = umber.compile(source, target="hlsl", workaround=chosen).text
@@ -376,7 +383,10 @@ def test_renaming_the_entry_point(target):
 def test_stripping_names(target):
     source = """struct secret_type { secret_member: f32 }
     @group(0) @binding(0) var<uniform> secret_buffer: secret_type;
-    fn secret_function(secret_parameter: f32) -> f32 { var secret_local = secret_parameter; return secret_local; }
+    fn secret_function(secret_parameter: f32) -> f32 {
+        var secret_local = secret_parameter;
+        return secret_local;
+    }
     @fragment fn main(@location(0) secret_input: f32) -> @location(0) f32 {
         return secret_function(secret_buffer.secret_member + secret_input);
     }"""

@@ -20,8 +20,10 @@ def words(*values):
 def registers(output):
     """{"name": "t1,0"}, with the part after the name where it is not the main one."""
     return {
-        row["name"] + ("" if row["part"] == "main" else f".{row['part']}"):
-        "{}{index},{space}".format(row["register_class"], **row["target"])
+        row["name"]
+        + ("" if row["part"] == "main" else f".{row['part']}"): "{}{index},{space}".format(
+            row["register_class"], **row["target"]
+        )
         for row in output.reflection["bindings"]
     }
 
@@ -29,8 +31,10 @@ def registers(output):
 def constants(output):
     """{"kind": "b0,8+4"}, with the binding after the kind where it has one."""
     return {
-        row["kind"] + (f"@{row['group']}:{row['binding']}" if "group" in row else ""):
-        "b{index},{space}+{}".format(row["offset"], **row["buffer"])
+        row["kind"]
+        + (
+            f"@{row['group']}:{row['binding']}" if "group" in row else ""
+        ): "b{index},{space}+{}".format(row["offset"], **row["buffer"])
         for row in output.reflection["root_constants"]
     }
 
@@ -75,7 +79,8 @@ EVERYTHING = """
 var<immediate> pushed: vec2f;
 @compute @workgroup_size(1) fn main(@builtin(num_workgroups) count: vec3u) {
     let color = textureSampleLevel(image, plain, pushed, 0) + textureLoad(video, count.xy);
-    written[0] = scale + shift + moving[count.x] + textureSampleCompareLevel(depth, shadows, pushed, 0);
+    written[0] = scale + shift + moving[count.x];
+    written[1] = textureSampleCompareLevel(depth, shadows, pushed, 0);
     textureStore(canvas, count.xy, color + textureLoad(stamp, count.xy));
 }
 """
@@ -98,28 +103,31 @@ def table(text):
         (
             {},
             """plain=s1,0 image=t2,0 written=u4,0 scale=b5,0 video=t7,0 video.plane1=t10,0
-            video.parameters=b6,0 moving=t9,0 shadows=s0,2 canvas=u1,2 shift=b3,2 depth=t4,2 stamp=t6,2""",
+            video.parameters=b6,0 moving=t9,0 shadows=s0,2 canvas=u1,2 shift=b3,2 depth=t4,2
+            stamp=t6,2""",
             "immediates=b0,8+0 workgroup-count=b0,8+8",
         ),
         (
             {"runtime": "dawn"},
-            """written=u0,0 scale=b1,0 moving=t2,0 video.parameters=b3,0 image=t4,0 video.plane1=t5,0
-            video=t6,0 plain=s7,0 shift=b0,2 depth=t1,2 canvas=u2,2 stamp=t3,2 shadows=s4,2""",
+            """written=u0,0 scale=b1,0 moving=t2,0 video.parameters=b3,0 image=t4,0
+            video.plane1=t5,0 video=t6,0 plain=s7,0
+            shift=b0,2 depth=t1,2 canvas=u2,2 stamp=t3,2 shadows=s4,2""",
             "immediates=b0,8+0 workgroup-count=b0,8+8",
         ),
         (
             {"runtime": "dawn", "layout": LAYOUT, "immediate_size": 16},
-            """scale=b1,0 moving=t2,0 written=u3,0 video.parameters=b5,0 image=t6,0 video.plane1=t7,0
-            video=t8,0 plain=s10,0 shift=b0,2 depth=t1,2 canvas=u2,2 stamp=t3,2 shadows=s4,2""",
+            """scale=b1,0 moving=t2,0 written=u3,0 video.parameters=b5,0 image=t6,0
+            video.plane1=t7,0 video=t8,0 plain=s10,0
+            shift=b0,2 depth=t1,2 canvas=u2,2 stamp=t3,2 shadows=s4,2""",
             """immediates=b0,8+0 workgroup-count=b0,8+16 buffer-size@0:9=b0,8+32
             dynamic-offset@0:9=b0,8+40""",
         ),
         (
             {"runtime": "wgpu"},
             """plain=s0,0 image=t0,0 written=u0,0 scale=b1,1 video=t1,0 video.plane1=t2,0
-            video.plane2=t3,0 video.parameters=b2,1 moving=t4,0 sampler_indices_0.sampler-indices=t5,0
-            shadows=s0,0 canvas=u1,0 shift=b3,1 depth=t6,0 stamp=t7,0
-            sampler_indices_2.sampler-indices=t8,0""",
+            video.plane2=t3,0 video.parameters=b2,1 moving=t4,0
+            sampler_indices_0.sampler-indices=t5,0 shadows=s0,0 canvas=u1,0 shift=b3,1
+            depth=t6,0 stamp=t7,0 sampler_indices_2.sampler-indices=t8,0""",
             "immediates=b0,0+0 workgroup-count=b4,1+0",
         ),
         (
@@ -139,7 +147,9 @@ def table(text):
     ],
     ids=["plain", "dawn", "dawn layout", "wgpu", "wgpu layout", "sdl"],
 )
-def test_a_preset_binds_as_its_runtime_does(microsoft, options, expected_registers, expected_constants):
+def test_a_preset_binds_as_its_runtime_does(
+    microsoft, options, expected_registers, expected_constants
+):
     output = umber.compile(EVERYTHING, **options)
     microsoft.validate(output.code)
     assert registers(output) == table(expected_registers)
@@ -162,7 +172,9 @@ def test_shader_model_5_0_has_no_spaces_and_no_heap(microsoft):
     output = umber.compile(source, target="hlsl", shader_model="5.0", runtime="wgpu")
     microsoft.fxc(output.text, output.reflection["name"], "cs_5_0")
     assert sorted(registers(output).values()) == [
-        f"{letter}{index},0" for letter, count in {"b": 3, "s": 2, "t": 7, "u": 2}.items() for index in range(count)
+        f"{letter}{index},0"
+        for letter, count in {"b": 3, "s": 2, "t": 7, "u": 2}.items()
+        for index in range(count)
     ]
     assert constants(output)["immediates"] == "b3,0+0"
 
@@ -171,7 +183,9 @@ STAGES = """
 @group(0) @binding(0) var<uniform> early: vec4f;
 @group(0) @binding(1) var<storage> late: vec4f;
 @group(0) @binding(2) var<uniform> later: vec4f;
-@vertex fn vertex(@builtin(instance_index) i: u32) -> @builtin(position) vec4f { return early * f32(i); }
+@vertex fn vertex(@builtin(instance_index) i: u32) -> @builtin(position) vec4f {
+    return early * f32(i);
+}
 @fragment fn fragment() -> @location(0) vec4f { return late + later; }
 """
 
@@ -204,12 +218,24 @@ def test_dawns_dynamic_offsets_follow_the_vertex_stages_constants():
     ("options", "message"),
     [
         ({"register": "0:1=0"}, "the map of registers lacks 'later' at @group(0) @binding(2)"),
-        ({"register": ["0:0=2", "0:1=2", "0:2=2"], "link": "vertex"}, "are both in register b2 of space 0"),
-        ({"register": "0:2=0,8", "allow_unmapped": True, "link": "vertex"}, "the buffer of root constants"),
+        (
+            {"register": ["0:0=2", "0:1=2", "0:2=2"], "link": "vertex"},
+            "are both in register b2 of space 0",
+        ),
+        (
+            {"register": "0:2=0,8", "allow_unmapped": True, "link": "vertex"},
+            "the buffer of root constants",
+        ),
         ({"register": ["0:1=0", "0:2=0"], "target": "spirv"}, "both in binding 0 of set 0"),
         ({"register": ["0:1=0", "0:2=0,4294967290"]}, "which D3D does not have"),
-        ({"register": ["0:1=0", "0:2=0,1"], "target": "hlsl", "shader_model": "5.0"}, "has no spaces"),
-        ({"layout": "0:1=read-only-storage"}, "'later' at @group(0) @binding(2) is not in the layout"),
+        (
+            {"register": ["0:1=0", "0:2=0,1"], "target": "hlsl", "shader_model": "5.0"},
+            "has no spaces",
+        ),
+        (
+            {"layout": "0:1=read-only-storage"},
+            "'later' at @group(0) @binding(2) is not in the layout",
+        ),
         ({"layout": ["0:1=storage", "0:2=uniform"]}, "but a writable storage buffer in the layout"),
         ({"layout": ["0:1=read-only-storage", "0:2=uniform,vertex"]}, "the layout hides 'later'"),
         ({"root_constant": "buffer-size@0:2=0"}, "is not one storage buffer"),
@@ -244,12 +270,25 @@ var<immediate> pushed: Pushed;
         ({"runtime": "sdl"}, (2, 0), (1, 0), {(2, 1): [*PUSHED, 2, 3, 4]}),
         ({"runtime": "mesa"}, (0, 0), (8, 3), {(30, 0): PUSHED, (31, 0): [2, 3, 4]}),
         (
-            {"runtime": "dawn", "immediate_size": 40, "register": "8:3=5,1", "allow_unmapped": True},
-            (0, 0), (1, 5), {(8, 0): [*PUSHED, 0, 0, 2, 3, 4]},
+            {
+                "runtime": "dawn",
+                "immediate_size": 40,
+                "register": "8:3=5,1",
+                "allow_unmapped": True,
+            },
+            (0, 0),
+            (1, 5),
+            {(8, 0): [*PUSHED, 0, 0, 2, 3, 4]},
         ),
         (
-            {"register": ["0:0=7,3", "8:3=2"], "constant_buffer": "4,5", "root_constant": "workgroup-count=4,5+4"},
-            (3, 7), (0, 2), {(5, 4): [0, 2, 3, 4, *PUSHED]},
+            {
+                "register": ["0:0=7,3", "8:3=2"],
+                "constant_buffer": "4,5",
+                "root_constant": "workgroup-count=4,5+4",
+            },
+            (3, 7),
+            (0, 2),
+            {(5, 4): [0, 2, 3, 4, *PUSHED]},
         ),
     ],
     ids=["plain", "wgpu", "sdl", "mesa", "dawn", "by hand"],
@@ -269,7 +308,8 @@ struct Items { first: u32, rest: array<u32> }
 @group(0) @binding(1) var<storage> window: Items;
 fn item(items: ptr<storage, array<u32>>, index: u32) -> u32 { return items[index]; }
 @compute @workgroup_size(1) fn main() {
-    out = array(window.first, arrayLength(&window.rest), item(&window.rest, 1), window.rest[out[3]]);
+    let rest = &window.rest;
+    out = array(window.first, arrayLength(rest), item(rest, 1), window.rest[out[3]]);
 }
 """
 WINDOW_LAYOUT = ["0:0=storage", "0:1=read-only-storage,dynamic"]
@@ -280,16 +320,35 @@ WINDOW_LAYOUT = ["0:0=storage", "0:1=read-only-storage,dynamic"]
     [
         ({}, [(0, 0), (0, 1), (8, 0)], [0], [0, 31, 2, 21]),
         ({"layout": WINDOW_LAYOUT}, [(0, 0), (0, 1), (8, 0)], [32, 20], [8, 4, 10, 12]),
-        ({"layout": WINDOW_LAYOUT, "runtime": "dawn"}, [(0, 1), (0, 0), (8, 0)], [20, 32], [8, 4, 10, 12]),
-        ({"layout": WINDOW_LAYOUT, "runtime": "wgpu"}, [(0, 0), (0, 0), (0, 0)], [64], [16, 15, 18, 31]),
-        ({"root_constant": "buffer-size@0:1=3,4+4"}, [(0, 0), (0, 1), (4, 3)], [0, 20], [0, 4, 2, 4]),
+        (
+            {"layout": WINDOW_LAYOUT, "runtime": "dawn"},
+            [(0, 1), (0, 0), (8, 0)],
+            [20, 32],
+            [8, 4, 10, 12],
+        ),
+        (
+            {"layout": WINDOW_LAYOUT, "runtime": "wgpu"},
+            [(0, 0), (0, 0), (0, 0)],
+            [64],
+            [16, 15, 18, 31],
+        ),
+        (
+            {"root_constant": "buffer-size@0:1=3,4+4"},
+            [(0, 0), (0, 1), (4, 3)],
+            [0, 20],
+            [0, 4, 2, 4],
+        ),
         (
             {"layout": WINDOW_LAYOUT, "unchecked_binding": "0:1"},
-            [(0, 0), (0, 1), (8, 0)], [32, 20], [8, 4, 10, 29],
+            [(0, 0), (0, 1), (8, 0)],
+            [32, 20],
+            [8, 4, 10, 29],
         ),
         (
             {"layout": WINDOW_LAYOUT, "no_bounds_checks": True},
-            [(0, 0), (0, 1), (8, 0)], [32, 20], [8, 4, 10, 29],
+            [(0, 0), (0, 1), (8, 0)],
+            [32, 20],
+            [8, 4, 10, 29],
         ),
     ],
     ids=["none", "plain", "dawn", "wgpu", "size alone", "unchecked binding", "no bounds checks"],
@@ -326,12 +385,17 @@ SAMPLING = """
 @group(0) @binding(2) var blocky: sampler;
 @group(0) @binding(3) var other: texture_2d<f32>;
 @group(1) @binding(5) var smoothed: sampler;
-fn middle(t: texture_2d<f32>, s: sampler) -> f32 { return textureSampleLevel(t, s, vec2f(0.375), 0).x; }
+fn middle(t: texture_2d<f32>, s: sampler) -> f32 {
+    return textureSampleLevel(t, s, vec2f(0.375), 0).x;
+}
 @compute @workgroup_size(1) fn main() {
-    out = array(middle(ramp, blocky), middle(ramp, smoothed), middle(other, smoothed), textureLoad(other, vec2(1, 0), 0).x);
+    out = array(middle(ramp, blocky), middle(ramp, smoothed), middle(other, smoothed),
+                textureLoad(other, vec2(1, 0), 0).x);
 }
 """
-RAMP, OTHER = (Texture("r32float", (2, 1, 1), struct.pack("2f", *two)) for two in [(4, 8), (20, 40)])
+RAMP, OTHER = (
+    Texture("r32float", (2, 1, 1), struct.pack("2f", *two)) for two in [(4, 8), (20, 40)]
+)
 BLOCKY, SMOOTHED = Sampler(), Sampler(linear=True)
 SAMPLED = [4, 5, 25, 40]
 
@@ -340,7 +404,11 @@ SAMPLED = [4, 5, 25, 40]
     ("options", "places", "tables"),
     [
         ({"runtime": "wgpu"}, [(0, 0), (0, 0), (0, 1), (0, 2), (0, 3)], [[2], [1]]),
-        ({"sampler_heap": True}, [(0, 0), (0, 1), (0, 3), (0, 4), (1, 0)], [[0, 0, 2], [0] * 5 + [1]]),
+        (
+            {"sampler_heap": True},
+            [(0, 0), (0, 1), (0, 3), (0, 4), (1, 0)],
+            [[0, 0, 2], [0] * 5 + [1]],
+        ),
     ],
     ids=["wgpu", "plain"],
 )
@@ -348,29 +416,45 @@ def test_samplers_come_from_the_heap(run, options, places, tables):
     out = Buffer(16)
     bound = [("write", out), ("sampled", RAMP), ("sampled", OTHER)]
     views = [Binding(*place, *what) for place, what in zip(places, bound, strict=False)]
-    views += [Binding(*place, "read", words(*t), stride=4) for place, t in zip(places[3:], tables, strict=True)]
+    views += [
+        Binding(*place, "read", words(*t), stride=4)
+        for place, t in zip(places[3:], tables, strict=True)
+    ]
     heap = Binding(0, 0, "sampler", [Sampler(address="repeat"), SMOOTHED, BLOCKY], count=2048)
-    assert run(SAMPLING, out, root=Root([Table(views), Table([heap])]), type="f4", **options) == SAMPLED
+    assert (
+        run(SAMPLING, out, root=Root([Table(views), Table([heap])]), type="f4", **options)
+        == SAMPLED
+    )
 
 
 def test_sdl_gives_each_pair_a_slot(run):
     out = Buffer(16)
     bindings = [Binding(1, 0, "write", out)]
-    for slot, (texture, sampler) in enumerate([(RAMP, BLOCKY), (RAMP, SMOOTHED), (OTHER, SMOOTHED)]):
+    for slot, (texture, sampler) in enumerate(
+        [(RAMP, BLOCKY), (RAMP, SMOOTHED), (OTHER, SMOOTHED)]
+    ):
         bindings += [Binding(0, slot, "sampled", texture), Binding(0, slot, "sampler", sampler)]
     assert run(SAMPLING, out, bindings, type="f4", runtime="sdl") == SAMPLED
 
 
 def test_sdl_reports_slots_and_counts():
     pairs = umber.compile(SAMPLING, runtime="sdl").reflection["sampler_pairs"]
-    slots = [(p["texture"]["binding"], p["sampler"]["binding"], p["target"]["index"]) for p in pairs]
+    slots = [
+        (p["texture"]["binding"], p["sampler"]["binding"], p["target"]["index"]) for p in pairs
+    ]
     assert slots == [(1, 2, 0), (1, 5, 1), (3, 5, 2)]
     assert umber.compile(EVERYTHING, runtime="sdl").reflection["sdl"] == {
-        "samplers": 4, "read_only_storage_textures": 1, "read_only_storage_buffers": 1,
-        "read_write_storage_textures": 1, "read_write_storage_buffers": 1, "uniform_buffers": 4,
+        "samplers": 4,
+        "read_only_storage_textures": 1,
+        "read_only_storage_buffers": 1,
+        "read_write_storage_textures": 1,
+        "read_write_storage_buffers": 1,
+        "uniform_buffers": 4,
     }
     assert registers(umber.compile(STAGES, entry="vertex", runtime="sdl")) == {"early": "b0,1"}
-    assert registers(umber.compile(STAGES, entry="fragment", runtime="sdl")) == table("late=t0,2 later=b0,3")
+    assert registers(umber.compile(STAGES, entry="fragment", runtime="sdl")) == table(
+        "late=t0,2 later=b0,3"
+    )
 
 
 @pytest.mark.judged
@@ -382,7 +466,9 @@ def test_combined_samplers_in_spirv():
 
     assert "OpTypeSampler" in listing(SAMPLING)
     assert "OpTypeSampler" not in listing(SAMPLING, combine_samplers=True)
-    pairs = umber.compile(SAMPLING, target="spirv", combine_samplers=True).reflection["sampler_pairs"]
+    pairs = umber.compile(SAMPLING, target="spirv", combine_samplers=True).reflection[
+        "sampler_pairs"
+    ]
     assert [pair["target"]["index"] for pair in pairs] == [1, 4, 3]
     for_sdl = listing(EVERYTHING, runtime="sdl")
     assert "OpTypeSampler" not in for_sdl and "PushConstant" not in for_sdl
@@ -390,7 +476,9 @@ def test_combined_samplers_in_spirv():
 
 
 def many(count, declaration, use, stage="@compute @workgroup_size(1)", parameters=""):
-    variables = "".join(f"@group(0) @binding({i}) {declaration.replace('#', f'r{i}')};" for i in range(count))
+    variables = "".join(
+        f"@group(0) @binding({i}) {declaration.replace('#', f'r{i}')};" for i in range(count)
+    )
     uses = "".join(f"_ = {use.replace('#', f'r{i}')};" for i in range(count))
     return f"{variables} {stage} fn main({parameters}) {{ {uses} }}"
 
@@ -398,12 +486,21 @@ def many(count, declaration, use, stage="@compute @workgroup_size(1)", parameter
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        (many(5, "var<uniform> #: f32", "#"), "at most 4 uniform buffers to a stage, and 'main' needs 5"),
-        (many(4, "var<uniform> #: f32", "#", parameters="@builtin(num_workgroups) n: vec3u"), "root constants among"),
+        (
+            many(5, "var<uniform> #: f32", "#"),
+            "at most 4 uniform buffers to a stage, and 'main' needs 5",
+        ),
+        (
+            many(4, "var<uniform> #: f32", "#", parameters="@builtin(num_workgroups) n: vec3u"),
+            "root constants among",
+        ),
         (many(9, "var<storage> #: f32", "#"), "at most 8 read-only storage buffers"),
         (many(9, "var<storage, read_write> #: f32", "#"), "at most 8 writable storage buffers"),
         (many(17, "var #: texture_2d<f32>", "textureDimensions(#)"), "at most 16 pairs"),
-        (many(1, "var<storage, read_write> #: f32", "#", "@fragment"), "only a compute stage may write"),
+        (
+            many(1, "var<storage, read_write> #: f32", "#", "@fragment"),
+            "only a compute stage may write",
+        ),
         (many(1, "var #: texture_multisampled_2d<f32>", "#"), "multisampled"),
     ],
     ids=range(7),
@@ -441,7 +538,8 @@ def test_a_root_signature_is_what_dxc_makes_of_the_same_text(microsoft):
     fragment = module.emit(entry="fragment", link="vertex", root_signature=True)
     assert vertex.root_signature == fragment.root_signature
     text = (
-        "RootFlags(ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT), RootConstants(num32BitConstants=1, b0, space=8),"
+        "RootFlags(ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT),"
+        "RootConstants(num32BitConstants=1, b0, space=8),"
         "DescriptorTable(CBV(b0, offset=0), CBV(b2, offset=1), SRV(t1, offset=2))"
     )
     theirs = microsoft.dxc(f'#define ROOT "{text}"', "ROOT", "rootsig_1_0", []).code
@@ -451,11 +549,16 @@ def test_a_root_signature_is_what_dxc_makes_of_the_same_text(microsoft):
 @pytest.mark.parametrize("form", ["code", "root_signature"])
 def test_a_root_signature_runs(vkd3d, form):
     output = umber.compile(COPY, root_signature=True)
-    assert [p["kind"] for p in output.reflection["root_parameters"]] == ["constants", "resource-table"]
+    assert [p["kind"] for p in output.reflection["root_parameters"]] == [
+        "constants",
+        "resource-table",
+    ]
     out = Buffer(12)
     pushed = Binding(9, 0, "constants", words(*PUSHED, 1, 1, 1))
     views = Table([Binding(0, 0, "uniform", words(2)), Binding(8, 3, "write", out)])
-    results = vkd3d.run(Dispatch(Shader(output.code), root=Root([pushed, views], getattr(output, form))))
+    results = vkd3d.run(
+        Dispatch(Shader(output.code), root=Root([pushed, views], getattr(output, form)))
+    )
     assert struct.unpack("3I", results[out]) == (2, 112, 111)
 
 
@@ -472,7 +575,9 @@ def check_corpus(microsoft, cases, title):
         entry, runtime, model = case
         options = {"entry": entry.entry, "override": entry.overrides, "runtime": runtime}
         try:
-            output = umber.compile(entry.source, shader_model=model, root_signature=runtime != "sdl", **options)
+            output = umber.compile(
+                entry.source, shader_model=model, root_signature=runtime != "sdl", **options
+            )
         except umber.Error as error:
             if runtime == "sdl" and "SDL" in str(error):
                 refused.add(str(entry))
@@ -484,7 +589,9 @@ def check_corpus(microsoft, cases, title):
         assert output.reflection["shader_model"] == model
         microsoft.validate(output.code)
 
-    named = {f"{entry} {runtime} {model}": (entry, runtime, model) for entry, runtime, model in cases}
+    named = {
+        f"{entry} {runtime} {model}": (entry, runtime, model) for entry, runtime, model in cases
+    }
     sweep(named, lambda name: check(named[name])).assert_none(title)
     assert 14 <= len(refused) <= 40
 
@@ -498,5 +605,11 @@ def test_the_real_corpus_under_each_preset(microsoft):
 @pytest.mark.conformance
 def test_the_real_corpus_under_each_preset_and_shader_model(microsoft):
     entries = corpora.entry_points("real")
-    cases = [(entry, runtime, model) for entry in entries for runtime in PRESETS for model in MODELS]
-    check_corpus(microsoft, cases, "`real` under 4 presets and 9 shader models: valid, or refused with the cause")
+    cases = [
+        (entry, runtime, model) for entry in entries for runtime in PRESETS for model in MODELS
+    ]
+    check_corpus(
+        microsoft,
+        cases,
+        "`real` under 4 presets and 9 shader models: valid, or refused with the cause",
+    )

@@ -5,7 +5,8 @@
     umber.Module(source).emit(entry="main", shader_model="6.2").code
 
 Options are the command's flags with `_` for `-`. A list or a dict sets one several times, and None
-leaves it out. `link_module` takes a Module. UMBER_BUILD names the folder that holds the library.
+leaves it out. `link_module` takes a Module, `options_file` the text of one, and `allocator` an
+Allocator. UMBER_BUILD names the folder that holds the library.
 """
 
 import ctypes
@@ -50,6 +51,11 @@ class OptionInfo(ctypes.Structure):
     _fields_ = [(name, String) for name in ("name", "value", "help", "topic")]
 
 
+class Limits(ctypes.Structure):
+    NAMES = "source-size nesting type-size constant-size instructions output-size memory messages"
+    _fields_ = [(name, Size) for name in NAMES.split()]
+
+
 class Key(ctypes.Structure):
     _fields_ = [("bytes", ctypes.c_uint8 * 32)]
 
@@ -71,6 +77,7 @@ def declare(name: str, result: Any, *parameters: Any) -> None:
     function.argtypes = parameters
 
 
+declare("umber_default_limits", Limits)
 declare("umber_parse", ctypes.c_int, Slice, Pointer, Pointer)
 declare("umber_emit", ctypes.c_int, Pointer, Pointer, Pointer)
 declare("umber_check", ctypes.c_int, Pointer, Pointer, Pointer)
@@ -90,6 +97,7 @@ declare("umber_format_reflection", Size, Pointer, Pointer, Size)
 declare("umber_option_info", OptionInfo, Size)
 declare("umber_options_new", Pointer, Pointer)
 declare("umber_options_set", ctypes.c_int, Pointer, String, String)
+declare("umber_options_read", ctypes.c_int, Pointer, Slice)
 declare("umber_options_link", None, Pointer, Pointer)
 declare("umber_options_error", String, Pointer)
 declare("umber_options_for_parse", Pointer, Pointer)
@@ -170,13 +178,20 @@ def native_options(options: dict[str, Any]) -> Iterator[tuple[int, int]]:
     named = dict(options)
     allocator = named.pop("allocator", None)
     linked = named.pop("link_module", None)
+    file = named.pop("options_file", "")
     handle = library.umber_options_new(None)
+
+    def require(status: int) -> None:
+        if status:
+            why = library.umber_options_error(handle).decode(errors="replace")
+            raise Error(Verdict(status, [], why))
+
     try:
+        require(library.umber_options_read(handle, as_slice(file)))
         for name, value in named.items():
             for text in option_texts(value):
                 flag = name.replace("_", "-").encode()
-                if status := library.umber_options_set(handle, flag, text.encode()):
-                    raise Error(Verdict(status, [], library.umber_options_error(handle).decode()))
+                require(library.umber_options_set(handle, flag, text.encode()))
         if linked:
             library.umber_options_link(handle, linked.handle)
         parse = library.umber_options_for_parse(handle)
@@ -192,7 +207,7 @@ class ParseOptions(ctypes.Structure):
         ("struct_size", Size),
         ("file_name", String),
         ("denied_features", ctypes.c_uint32),
-        ("limits", Size * 8),
+        ("limits", Limits),
         ("allocator", Allocator),
     ]
 
@@ -289,6 +304,11 @@ def check(source: Source, **options: Any) -> Verdict:
 def cache_key(source: Source, **options: Any) -> bytes:
     with native_options(options) as (parse, emit):
         return bytes(library.umber_cache_key(as_slice(source), parse, emit).bytes)
+
+
+def default_limits() -> dict[str, int]:
+    limits = library.umber_default_limits()
+    return {name: getattr(limits, name) for name in Limits.NAMES.split()}
 
 
 def option_forms() -> dict[str, str | None]:

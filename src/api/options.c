@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/spelling.h"
+#include "base/table.h"
 #include "base/unicode.h"
 #include "wgsl/number.h"
 
@@ -13,6 +14,7 @@ struct UmberOptions {
     Context context;
     const char *error;
     ARRAY(UmberOverride) overrides;
+    Table override_numbers; // by name, from 1
     ARRAY(UmberBindingPoint) unchecked_bindings;
     ARRAY(UmberLayoutEntry) layout;
     ARRAY(UmberBindingRegister) registers;
@@ -173,6 +175,9 @@ static double option_read_real(UmberOptions *options) {
         const double named[] = {0, 1, INFINITY, NAN};
         return sign * named[option_read_name(options, "false|true|inf|nan")];
     }
+    // A whole number is read as a float, since it may be too large for an integer.
+    if (options->next[strspn(options->next, "0123456789")] == '\0')
+        options->next = text_format(&options->context, "%s.", options->next).data;
     WgslNumber number;
     wgsl_read_number((const uint8_t *)options->next, &number);
     if (number.error) option_fail(&options->context, "in '%s': %s", options->value, number.error);
@@ -188,12 +193,16 @@ static void option_read_override(UmberOptions *options) {
     UmberOverride override = {.name = text_to_string(&options->context, name)};
     override.value = option_read_real(options);
     if (*options->next) option_fail_form(options);
-    for (uint32_t i = 0; i < options->overrides.count; i++) {
-        if (strcmp(options->overrides.items[i].name, override.name) != 0) continue;
-        options->overrides.items[i] = override;
+    uint32_t hash = hash_bytes(name.data, name.length);
+    TableProbe probe = table_probe(&options->override_numbers, hash);
+    for (uint32_t number; (number = table_next(&probe));) {
+        UmberOverride *earlier = &options->overrides.items[number - 1];
+        if (strcmp(earlier->name, override.name) != 0) continue;
+        *earlier = override;
         return;
     }
     OPTION_APPEND(options, overrides, override_count, override);
+    table_add(&options->context, &options->override_numbers, hash, options->overrides.count);
 }
 
 static void option_read_unchecked_binding(UmberOptions *options) {

@@ -232,7 +232,8 @@ static void json_reflection(Sink *sink, const UmberReflection *reflection) {
               json_sampler_pair);
     JSON_LIST(sink, "root_constants", reflection->root_constants, reflection->root_constant_count,
               json_root_constant);
-    if (reflection->root_constants_name) json_string(sink, "root_constants_name", reflection->root_constants_name);
+    if (reflection->root_constants_name)
+        json_string(sink, "root_constants_name", reflection->root_constants_name);
     if (reflection->immediates) json_type(sink, "immediates", reflection->immediates);
     json_open(sink, "structs", "[");
     for (size_t i = 0; i < reflection->struct_count; i++)

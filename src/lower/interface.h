@@ -185,6 +185,7 @@ void stage_leave(void *user, Builder *ir, Value result);
 // resources.c
 // Whether the two stages agree on each binding. If not, and if `must_agree`, it fails.
 bool resources_gather(Interface *interface, bool must_agree);
+// The first with this binding and part, or NULL.
 Resource *resources_find(const Interface *interface, uint32_t group, uint32_t binding,
                          UmberBindingPart part);
 void resources_add_globals(Interface *interface); // for the parts that the source does not declare

@@ -145,13 +145,19 @@ static int resources_compare(const void *first, const void *second) {
 Resource *resources_find(const Interface *interface, uint32_t group, uint32_t binding,
                          UmberBindingPart part) {
     Resource key = {.group = group, .binding = binding, .part = part},
-             *first = interface->resources.items;
-    if (interface->resources.count == 0) return NULL;
-    Resource *found =
-        bsearch(&key, first, interface->resources.count, sizeof key, resources_compare_keys);
-    while (found && found > first && resources_compare_keys(found - 1, &key) == 0)
-        found--;
-    return found;
+             *rows = interface->resources.items;
+    uint32_t low = 0, high = interface->resources.count;
+    while (low < high) { // not bsearch, which may give any of several
+        uint32_t middle = low + (high - low) / 2;
+        if (resources_compare_keys(&rows[middle], &key) < 0) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low < interface->resources.count && resources_compare_keys(&rows[low], &key) == 0
+               ? &rows[low]
+               : NULL;
 }
 
 Resource *resources_end_of_group(const Interface *interface, Resource *first) {
