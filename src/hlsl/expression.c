@@ -1,5 +1,6 @@
 // Operators and intrinsics. Most are a name in ops.def; here are the rest.
 #include "hlsl/writer.h"
+#include "ir/expand_doubles.h"
 
 #define OWN ""
 static const char *const hlsl_spellings[OP_COUNT] = {
@@ -238,6 +239,7 @@ static const char *hlsl_pattern(Op op) {
 bool hlsl_has_operation(const void *shader, Op op, Type operand) {
     uint32_t model = ((const Shader *)shader)->options->shader_model;
     Scalar scalar = type_scalar(operand);
+    if (scalar == SCALAR_F64 && d3d_lacks_for_doubles(op)) return false;
     switch (op) {
     case OP_REMAINDER: return scalar_is_unsigned(scalar); // HLSL leaves the rest open
     case OP_ABS: return !scalar_is_unsigned(scalar);

@@ -104,7 +104,7 @@ static const char *const hlsl_predeclared_prefixes[] = {
 // clang-format on
 
 static bool hlsl_is_caseless_keyword(Text name) {
-    char lower_case[sizeof "vertexshader"];
+    char lower_case[sizeof "vertexshader"] = {0};
     if (name.length >= sizeof lower_case) return false;
     for (uint32_t i = 0; i < name.length; i++)
         lower_case[i] = (char)(name.data[i] | 0x20);

@@ -239,7 +239,9 @@ static uint8_t plan_own_contents(const Printer *printer, const Inst *inst) {
     switch (inst->op) {
     case OP_DIVIDE:
     case OP_REMAINDER:
-        return scalar_is_float(type_scalar(inst->type)) ? contains : CONTAINS_GUARDED;
+        return scalar_is_float(type_scalar(inst->type)) || value_is_constant(inst->b)
+                   ? contains
+                   : CONTAINS_GUARDED;
     case OP_INDEX: return CONTAINS_GUARDED;
     case OP_LOAD:
     case OP_INPUT: return CONTAINS_RUN_TIME;
@@ -267,8 +269,20 @@ static void plan_compound_assignment(Planner *planner, Value store) {
         plan_take_place(planner, &planner->plans[store], place, 0);
 }
 
-// Turns `var t = a; if a { t = b; }` and a load of `t` into `a && b`, and likewise for `||`, if
-// `b` has become one expression. The load takes the operator's place.
+// Whether what a branch stores, in its last instruction, is one expression that `&&` can guard.
+static bool plan_fits_right_side(const Planner *planner, Value first, Value store) {
+    const Plan *plan = &planner->plans[store];
+    if (planner->printer->dialect->evaluates_both &&
+        plan->contains & (CONTAINS_GUARDED | CONTAINS_CONVERGENT))
+        return false;
+    for (Value value = first; value < store; value++) {
+        if (planner->plans[value].role > ROLE_INLINE) return false;
+    }
+    return plan->depth < DEEPEST_EXPRESSION && !plan->is_compound;
+}
+
+// Turns `var t = a; if a { t = b; }` and a load of `t` into `a && b`, and likewise for `||`. The
+// load takes the operator's place. Where `b` takes statements, it at least spares `a` its name.
 static bool plan_short_circuit(Planner *planner, Value load) {
     Inst *insts = planner->insts;
     Plan *plans = planner->plans;
@@ -284,12 +298,13 @@ static bool plan_short_circuit(Planner *planner, Value load) {
         printer_inlines(planner->printer, condition, OP_NOT) && insts[condition].a == left;
     bool is_in_else = insts[branch].b == branch + 1;
     if ((condition != left && !is_negated) || (insts[branch].b && !is_in_else)) return false;
-    if (planner->printer->dialect->evaluates_both &&
-        plans[store].contains & (CONTAINS_GUARDED | CONTAINS_CONVERGENT))
+    if (!plan_fits_right_side(planner, branch + 1 + is_in_else, store)) {
+        if (left + 1 == variable && plans[left].uses == 2 && !plan_wants_name(planner, left) &&
+            insts[left].op != OP_PARAMETER) {
+            plans[left].role = ROLE_INLINE;
+            insts[is_negated ? condition : branch].a = variable;
+        }
         return false;
-    if (plans[store].depth >= DEEPEST_EXPRESSION || plans[store].is_compound) return false;
-    for (Value value = branch + 1 + is_in_else; value < store; value++) {
-        if (plans[value].role > ROLE_INLINE) return false;
     }
 
     Value right = insts[store].b;

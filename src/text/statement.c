@@ -249,15 +249,18 @@ static LoopShape loop_shape(const BodyPrinter *body, Value loop) {
     return shape;
 }
 
-// Whether this is a VAR that the `for` after it can declare.
-static bool is_loop_variable(const BodyPrinter *body, Value value) {
-    const Printer *printer = body->printer;
+// The loop just after this instruction, if it is a VAR that the loop's `for` can declare. Else 0.
+static Value loop_of_variable(const BodyPrinter *body, Value value) {
+    const Plan *plan = &body->plans[value];
+    if (body->insts[value].op != OP_VAR || !plan->uses || plan->is_precise ||
+        !type_is_scalar(type_element(body->printer->pool, body->insts[value].type)))
+        return 0;
     Value loop = value + 1;
-    return body->insts[value].op == OP_VAR && loop < printer->function->insts.count &&
-           body->insts[loop].op == OP_LOOP && body->plans[value].last_use < body->insts[loop].c &&
-           body->plans[value].last_use > body->insts[loop].b && !body->plans[value].is_precise &&
-           type_is_scalar(type_element(printer->pool, body->insts[value].type)) &&
-           loop_shape(body, loop).is_for;
+    while (body->plans[loop].role == ROLE_NONE && loop < plan->last_use)
+        loop++;
+    const Inst *inst = &body->insts[loop];
+    bool is_own = inst->op == OP_LOOP && plan->last_use > inst->b && plan->last_use < inst->c;
+    return is_own && loop_shape(body, loop).is_for ? loop : 0;
 }
 
 static void put_for_head(const BodyPrinter *body, Value loop, Value variable, Value test) {
@@ -368,10 +371,12 @@ static Value put_statement(BodyPrinter *body, Value value) {
         put_format(printer, "\tbreak;\n");
         break;
     case OP_CONTINUE: put_continue(body, inst->a); break;
-    default:
-        if (is_loop_variable(body, value)) return put_loop(body, value + 1, value);
+    default: {
+        Value loop = loop_of_variable(body, value);
+        if (loop) return put_loop(body, loop, value);
         put_statement_line(body, value);
         break;
+    }
     }
     if (op_has(inst->op, IS_JUMP)) body->is_reached = false;
     return value;
