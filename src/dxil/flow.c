@@ -117,14 +117,10 @@ static void end_arm(DxTranslator *translator) {
     undo_scope(translator, innermost_scope(translator));
 }
 
-static void append_branch(DxCode *code, DxValue condition, uint32_t if_true, uint32_t if_false,
-                          uint8_t flags) {
+static void append_branch(DxCode *code, DxValue condition, uint32_t if_true, uint32_t if_false) {
     DxValue opposite = dx_negated(code, condition);
-    DxNode branch = {
-        .kind = DX_BRANCH, .flags = flags, .a = condition, .b = if_true, .c = if_false};
-    if (opposite)
-        branch =
-            (DxNode){.kind = DX_BRANCH, .flags = flags, .a = opposite, .b = if_false, .c = if_true};
+    DxNode branch = {.kind = DX_BRANCH, .a = condition, .b = if_true, .c = if_false};
+    if (opposite) branch = (DxNode){.kind = DX_BRANCH, .a = opposite, .b = if_false, .c = if_true};
     code->regions.items[code->region].branch = dx_append(code, branch);
 }
 
@@ -283,7 +279,7 @@ static void open_if(DxTranslator *translator, Value value, const Inst *inst) {
         scope->next_arm = new_arm(code);
         uint32_t if_false = inst->b ? new_arm(code) : scope->join;
         if (!inst->b) add_exit_edge(translator, translator->scopes.count - 1);
-        append_branch(code, condition, scope->next_arm, if_false, 0);
+        append_branch(code, condition, scope->next_arm, if_false);
     }
     start_arm(translator, value);
 }
@@ -422,18 +418,21 @@ static void close_loop(DxTranslator *translator, Value end) {
     bool repeats = code->block && !(leaves && is_decided && dx_constant_bits(code, leaves));
     finish_loop_phis(translator, scope, repeats);
     if (repeats) {
+        // The validator wants an exit even from a loop that never ends.
+        if (!is_decided || (!scope->edge_count && scope->outermost_exit == UINT32_MAX)) {
+            // The back edge gets a block of its own, or vkd3d would advance the phis on leaving
+            // too.
+            uint32_t latch = new_arm(code);
+            add_exit_edge(translator, translator->scopes.count - 1);
+            append_branch(code, leaves ? leaves : dx_constant(code, DX_I1, 0), scope->join, latch);
+            dx_start_block(code, latch);
+        }
         bool is_rolled =
             insts[scope->opener].flags & INST_NO_UNROLL || translator->shader->options->no_unroll;
-        uint8_t flags = is_rolled ? DX_ROLLED : 0;
         code->lists.items[code->blocks.items[scope->header].predecessors + 1] = code->block;
-        // The validator wants an exit even from a loop that never ends.
-        if (is_decided && (scope->edge_count || scope->outermost_exit != UINT32_MAX)) {
-            dx_append(code, (DxNode){.kind = DX_JUMP, .flags = flags, .b = scope->header});
-        } else {
-            add_exit_edge(translator, translator->scopes.count - 1);
-            append_branch(code, leaves ? leaves : dx_constant(code, DX_I1, 0), scope->join,
-                          scope->header, flags);
-        }
+        dx_append(
+            code,
+            (DxNode){.kind = DX_JUMP, .flags = is_rolled ? DX_ROLLED : 0, .b = scope->header});
         code->block = 0;
     }
     translator->loop_depth--;

@@ -58,9 +58,9 @@ def check(seed: int, reference: Runner, routes: Mapping[str, Runner], shrinks: b
         if found == expected:
             continue
 
-        def still_fails(shorter: str, route: Runner = route, kind: type = type(found)) -> bool:
+        def still_fails(shorter: str, route: Runner = route, found: object = found) -> bool:
             result = outcome(route, shorter, seed)
-            return isinstance(result, kind) and result != outcome(reference, shorter, seed)
+            return type(result) is type(found) and result != outcome(reference, shorter, seed)
 
         what = found if isinstance(found, str) else "the results differ"
         raise AssertionError(f"{name}: {what}\n{shrink(source, still_fails) if shrinks else ''}")
