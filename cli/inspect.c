@@ -28,17 +28,18 @@ static bool describes_pipeline(const UmberEmitOptions *options) {
 static size_t check_file(Report *report, const Arguments *arguments, const char *path) {
     UmberModule *module = cli_load(report, arguments, path);
     const UmberEmitOptions *given = umber_options_for_emit(arguments->options);
-    bool is_unchecked_spirv = umber_module_language(module) == UMBER_SPIRV && !given->entry_point;
-    if (module && (arguments->all_entries || is_unchecked_spirv)) {
-        UmberEntryPoints entries = umber_module_entry_points(module);
-        for (size_t i = 0; i < entries.count; i++) {
-            UmberEmitOptions options = *given;
-            if (cli_select_entry(&options, entries.items[i]))
-                check_pipeline(report, module, &options);
-        }
-    } else if (module && describes_pipeline(given)) {
-        check_pipeline(report, module, given);
+    UmberEntryPoints entries = umber_module_entry_points(module);
+    // Parsing leaves SPIR-V's functions unchecked.
+    bool checks_pipeline = describes_pipeline(given) || arguments->all_entries ||
+                           umber_module_language(module) == UMBER_SPIRV;
+    size_t checked = 0;
+    for (size_t i = 0; checks_pipeline && !given->entry_point && i < entries.count; i++) {
+        UmberEmitOptions options = *given;
+        if (!cli_select_entry(&options, entries.items[i])) continue;
+        check_pipeline(report, module, &options);
+        checked++;
     }
+    if (module && !checked && describes_pipeline(given)) check_pipeline(report, module, given);
     umber_module_free(module);
     return 0;
 }

@@ -126,6 +126,8 @@ def test_check_makes_the_pipelines_checks_on_request(folder):
     assert "'n'" in fails(1, "check", "open.wgsl", "-e", "main")
     assert "'n'" in fails(1, "check", "open.wgsl", "--all-entries")
     fails(1, "check", "open.wgsl", "--override", "n=0")
+    succeeds("check", "pair.wgsl", "--device-limit", "immediate-size=4")
+    assert "no compute entry point" in fails(1, "check", "pair.wgsl", "--stage", "compute")
     fails(1, "check", "compute.wgsl", "--device-limit", "workgroup-size-x=4")
 
 
@@ -225,6 +227,16 @@ def test_many_files_go_into_a_folder(folder):
     for name in names:
         expected[name.replace(".wgsl", ".main.dxil")] = umber.compile(folder / name).code
     assert {file.name: file.read_bytes() for file in (folder / "out").iterdir()} == expected
+
+
+def test_an_entry_point_name_from_spirv_stays_a_name(folder):
+    name = '/../"a\\b'
+    spirv = umber.compile(COMPUTE, target="spirv", rename="x" * len(name)).code
+    (folder / "in.spv").write_bytes(spirv.replace(b"x" * len(name), name.encode()))
+    succeeds("compile", "in.spv", "--all-entries", "-o", "out")
+    assert [file.name for file in (folder / "out").iterdir()] == ["in._____a_b.0.dxil"]
+    (entry,) = json.loads(succeeds("reflect", "in.spv").stdout)["entry_points"]
+    assert entry["entry_point"] == name
 
 
 def test_entry_points_of_one_stage(folder):

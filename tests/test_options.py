@@ -439,3 +439,12 @@ def test_immediates_must_fit_the_layout():
         "take 12 bytes, and the pipeline layout has 8"
         in umber.check(SIZED, entry="main", immediate_size=8).report
     )
+
+
+@pytest.mark.judged
+def test_what_wgsl_cannot_express_is_refused():
+    glsl = """#version 450
+    layout(local_size_x = 4) in;
+    void main() { if (gl_LocalInvocationIndex < 8) barrier(); }"""
+    with pytest.raises(umber.Error, match="WGSL cannot express this module: .*uniform"):
+        umber.compile(khronos.glslang_spirv(glsl, "compute"), target="wgsl")

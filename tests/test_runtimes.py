@@ -360,6 +360,17 @@ def test_a_dynamic_offset_moves_addresses_and_bounds(run, options, places, value
     assert run(WINDOW, out, bindings, **options) == expected
 
 
+@pytest.mark.parametrize("model", ["6.6", "6.8"])
+def test_a_preset_runs_with_the_newer_handles(microsoft, interpreted_dxil, model):
+    code = umber.compile(WINDOW, runtime="dawn", layout=WINDOW_LAYOUT, shader_model=model).code
+    microsoft.validate(code)
+    out = words(0, 0, 0, 20)
+    bindings = [Binding(0, 1, "write", out), Binding(0, 0, "read", words(*range(32)))]
+    bindings.append(Binding(8, 0, "constants", words(20, 32)))
+    results = interpreted_dxil.device.run(Dispatch(Shader(code), bindings))
+    assert struct.unpack("4I", results[out]) == (8, 4, 10, 12)
+
+
 def test_a_dynamic_offset_applies_to_stores_atomics_and_views(run):
     source = """
     struct Counters { total: atomic<u32>, last: u32 }
@@ -519,6 +530,40 @@ def test_read_only_images_as_uavs(run):
     for kind, choice in {"sampled": None, "read-write": "uav"}.items():
         bindings = [Binding(0, 0, "write", out), Binding(0, 1, kind, RAMP)]
         assert run(source, out, bindings, type="f4", read_only_images=choice) == [8]
+
+
+@pytest.mark.judged
+def test_a_texture_and_a_sampler_at_one_binding_are_combined():
+    glsl = """#version 450
+    layout(binding = 1) uniform texture2D image;
+    layout(binding = 1) uniform sampler how;
+    layout(location = 0) out vec4 color;
+    void main() { color = textureLod(sampler2D(image, how), vec2(0), 0); }"""
+    vertex, fragment = (khronos.glslang_spirv(glsl, stage) for stage in ("vertex", "fragment"))
+    output = umber.compile(fragment, link_module=umber.Module(vertex))
+    assert registers(output) == table("image=t1,0 how.sampler=s1,0")
+    assert "@binding(2) var how" in umber.compile(fragment, target="wgsl").text
+
+
+@pytest.mark.judged
+def test_spirv_arrays_of_descriptors_and_images_that_are_only_read(microsoft):
+    glsl = """#version 450
+    layout(binding = 0, r32f) uniform image2D many[3];
+    layout(binding = 1, r32f) uniform readonly image2D declared;
+    layout(binding = 2, r32f) uniform image2D unwritten;
+    void main() {
+        ivec2 at = ivec2(0);
+        imageStore(many[2], at, imageLoad(declared, at) + imageLoad(unwritten, at));
+    }"""
+    module = umber.Module(khronos.glslang_spirv(glsl, "compute"))
+    for choice, expected in {
+        None: "many=u0,9 declared=u1,0 unwritten=u2,0",
+        "declared": "many=u0,9 declared=t1,0 unwritten=u2,0",
+        "inferred": "many=u0,0 declared=t1,0 unwritten=t2,0",
+    }.items():
+        output = module.emit(read_only_images=choice, root_signature=True)
+        microsoft.validate(output.code)
+        assert registers(output) == table(expected)
 
 
 # ---- Root signatures ----

@@ -96,6 +96,38 @@ static void emit_check_budget(Call *call, size_t size) {
     context_stop(call->context, UMBER_LIMIT);
 }
 
+#ifndef UMBER_NO_WGSL_READER
+typedef struct {
+    Context *context;
+    Text text;
+} WrittenWgsl;
+
+static void emit_parse_written(void *argument) {
+    const WrittenWgsl *written = argument;
+    wgsl_parse(written->context, written->text, 0);
+}
+#endif
+
+// SPIR-V can say much that WGSL cannot, and WGSL's own checker knows best what.
+static void emit_check_translation(Context *context, Buffer code) {
+#ifdef UMBER_NO_WGSL_READER
+    (void)context;
+    (void)code;
+#else
+    uint32_t earlier = context->messages.count;
+    WrittenWgsl written = {context, {code.data, (uint32_t)code.size}};
+    UmberStatus status = context_run(context, emit_parse_written, &written);
+    const char *error = NULL;
+    for (uint32_t i = earlier; i < context->messages.count && !error; i++)
+        if (context->messages.items[i].severity == UMBER_ERROR)
+            error = context->messages.items[i].text;
+    context->messages.count = earlier;
+    if (error)
+        context_report(context, UMBER_ERROR, NO_SPAN, "WGSL cannot express this module: %s", error);
+    if (status != UMBER_OK) context_stop(context, status);
+#endif
+}
+
 static void emit_pipeline(Call *call) {
     const UmberEmitOptions *options = &call->options;
     Backend backend = emit_backend(call);
@@ -123,6 +155,7 @@ static void emit_pipeline(Call *call) {
     if (options->list_ir) emit_listing(call, shader);
 
     Buffer code = backend.write(shader);
+    if (!backend.lowering && call->module->spirv) emit_check_translation(call->context, code);
     if (options->budget) emit_check_budget(call, code.size);
     call->output->code = emit_keep(call, code);
     stopwatch_lap(&call->output->stopwatch, "write");

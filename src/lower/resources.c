@@ -219,6 +219,24 @@ static void resources_check_layout(const Interface *interface) {
     }
 }
 
+// DXC declares a combined image sampler as a texture and a sampler with one binding. Gives whether
+// it found one among the sorted rows.
+static bool resources_mark_combined_samplers(Resource *rows, uint32_t count) {
+    bool found = false;
+    for (uint32_t first = 0, end; first < count; first = end) {
+        uint32_t texture_stages = 0;
+        for (end = first; end < count && resources_compare_keys(&rows[first], &rows[end]) == 0;
+             end++)
+            if (rows[end].kind == UMBER_TEXTURE) texture_stages |= rows[end].stages;
+        for (uint32_t i = first; i < end; i++) {
+            if (!resource_is_sampler(&rows[i]) || !(rows[i].stages & texture_stages)) continue;
+            rows[i].part = UMBER_PART_SAMPLER;
+            found = true;
+        }
+    }
+    return found;
+}
+
 bool resources_gather(Interface *interface, bool must_agree) {
     interface->resources.count = 0;
     ARRAY_RESERVE(interface->context, interface->resources, interface->shader->globals.count + 1);
@@ -228,6 +246,8 @@ bool resources_gather(Interface *interface, bool must_agree) {
 
     Resource *rows = interface->resources.items, *first_of_key = NULL;
     qsort(rows, interface->resources.count, sizeof *rows, resources_compare);
+    if (resources_mark_combined_samplers(rows, interface->resources.count))
+        qsort(rows, interface->resources.count, sizeof *rows, resources_compare);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < interface->resources.count; i++) {
         bool is_new = !first_of_key || resources_compare_keys(first_of_key, &rows[i]) != 0;

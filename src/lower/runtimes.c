@@ -151,6 +151,9 @@ static void runtime_check_sdl_resource(const Interface *interface, const Resourc
         cause = "only a compute stage may write to buffers and textures";
     } else if (resource->count == 0 || (resource->count > 1 && !interface->is_d3d)) {
         cause = "it has no arrays of descriptors";
+    } else if (resource->count > 1 && resource_is_sampler(resource) &&
+               resource->part == UMBER_PART_MAIN) {
+        cause = "each sampler must be paired with a texture, so they cannot be an array";
     } else if (info->kind == KIND_TEXTURE && info->texture.multisampled) {
         cause = "shaders cannot read multisampled textures";
     } else if (info->kind == KIND_TEXTURE && info->texture.dimension == DIMENSION_BUFFER) {
