@@ -40,7 +40,7 @@ static Backend emit_backend(const Call *call) {
     case UMBER_GLSL: return (Backend){&glsl_target, glsl_write};
 #endif
 #ifndef UMBER_NO_WGSL_WRITER
-    case UMBER_WGSL: return (Backend){NULL, wgsl_write};
+    case UMBER_WGSL: return (Backend){NULL, call->module->spirv ? wgsl_write_foreign : wgsl_write};
 #endif
     default:
         option_fail(call->context, "this build of Umber does not write %.*s",

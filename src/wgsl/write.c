@@ -72,6 +72,7 @@ static void wgsl_take_builtin_names(Printer *printer) {
         wgsl_note_operations(shader->functions.items[i], is_used);
     if (shader->module_scope) wgsl_note_operations(shader->module_scope, is_used);
     for (Op op = OP_BITCAST; op < OP_COUNT; op++) {
+        if (is_used[op]) wgsl_writer_of(printer)->traits |= op_table[op].traits;
         if (is_used[op] && op_wgsl_name(op) && !op_has(op, IS_OPERATOR))
             names_take(&printer->names, text_from(op_wgsl_name(op)));
     }
@@ -118,16 +119,28 @@ static void wgsl_put_io(Printer *printer, Io io) {
     if (io.invariant) put(printer, "@invariant ");
 }
 
+// With the gap after it, where SPIR-V's offsets leave one that alignment does not.
+static uint32_t wgsl_member_size(const TypeInfo *info, uint32_t index) {
+    const Member *member = &info->members[index];
+    if (index + 1 == info->count ||
+        align_up(member->offset + member->size, member[1].align) == member[1].offset)
+        return member->size;
+    return member[1].offset - member->offset;
+}
+
 static void wgsl_declare_struct(Printer *printer, Type type) {
     StructNames names = *printer_struct(printer, type);
     TypeInfo info = *type_info(printer->pool, type);
     put_format(printer, "struct %t {\n", names.name);
+    if (info.members[0].offset)
+        put_format(printer, "\t@size(%u) _0: u32,\n", info.members[0].offset);
     for (uint32_t i = 0; i < info.count; i++) {
         const Member *member = &info.members[i];
         const TypeInfo *own = type_info(printer->pool, member->type);
         put_indent(printer);
         if (member->align != own->align) put_format(printer, "@align(%u) ", member->align);
-        if (member->size != own->size) put_format(printer, "@size(%u) ", member->size);
+        uint32_t size = wgsl_member_size(&info, i);
+        if (size != own->size) put_format(printer, "@size(%u) ", size);
         wgsl_put_io(printer, member->io);
         put_format(printer, "%t: %T,\n", names.members[i], member->type);
     }
@@ -279,9 +292,9 @@ static void wgsl_put_directives(const WgslWriter *writer, Buffer *text) {
         if (writer->extensions & bit)
             buffer_format(text, "enable %s;\n", wgsl_spelling(WORD_EXTENSION, bit));
     }
-    if (shader->has_nonuniform_derivatives)
+    if (shader->has_nonuniform_derivatives && writer->traits & IS_DERIVATIVE)
         buffer_add_string(text, "diagnostic(off, derivative_uniformity);\n");
-    if (shader->has_nonuniform_subgroups)
+    if (shader->has_nonuniform_subgroups && writer->traits & IS_SUBGROUP)
         buffer_add_string(text, "diagnostic(off, subgroup_uniformity);\n");
     if (text->size) buffer_add_char(text, '\n');
 }
