@@ -114,7 +114,7 @@ MULTIPLIED = {
     ),
     "inputs and outputs of all entry points": lambda: (
         f"struct S {{ {each(20_000, '@location({0}) m{0}: f32,')} }}"
-        + each(20_000, "@fragment fn f{0}(s: S) {{}}")
+        + each(20_000, "@fragment fn main{0}(s: S) {{}}")
     ),
     "paths from entry points": lambda: (
         "".join(f"@group(0) @binding(0) var {name}: sampler;" for name in "st")

@@ -93,7 +93,7 @@ static Value *checker_conversion(Checker *checker, Value constant, Scalar scalar
 }
 
 static void checker_count_conversion(Checker *checker, const WgslNode *node) {
-    enum { LARGEST_CONSTANTS = 16 };
+    enum { LARGEST_CONSTANTS = 8 };
     size_t largest = checker->context->limits.constant_size;
     checker->converted_scalars += type_info(checker->pool, node->type)->scalar_count;
     if (checker->converted_scalars / LARGEST_CONSTANTS > largest)
