@@ -14,6 +14,9 @@ bool glsl_is_precise_call(const Printer *printer, const Inst *inst) {
 uint32_t glsl_needs(Printer *printer, const Inst *inst) {
     switch (inst->op) {
     case OP_CALL: return glsl_is_precise_call(printer, inst) ? NEEDS_NAME : 0;
+    case OP_VAR: return glsl_is_large_zero(printer, inst->a) ? NEEDS_STATEMENT : 0;
+    case OP_STORE:
+        return glsl_is_large_zero(printer, inst->b) ? NEEDS_STATEMENT | NEEDS_NAMED_OPERANDS : 0;
     case OP_FREXP:
     case OP_STORAGE_BARRIER:
     case OP_TEXTURE_BARRIER:
@@ -323,15 +326,25 @@ static void glsl_put_result_struct(Printer *printer, Value value) {
                name, members[0], inst->b);
 }
 
-void glsl_put_statement(Printer *printer, Value value) {
-    Op op = printer_inst(printer, value)->op;
-    if (!op_has(op, IS_BARRIER)) {
-        glsl_put_result_struct(printer, value);
-        return;
-    }
+static void glsl_put_barrier(Printer *printer, Op op) {
     glsl_writer(printer)->synchronizes_storage |= op != OP_WORKGROUP_BARRIER;
     put_format(printer, "\tmemoryBarrier%s();\n\tbarrier();\n",
                op == OP_WORKGROUP_BARRIER ? "Shared"
                : op == OP_STORAGE_BARRIER ? "Buffer"
                                           : "Image");
+}
+
+void glsl_put_statement(Printer *printer, Value value) {
+    const Inst *inst = printer_inst(printer, value);
+    switch (inst->op) {
+    case OP_VAR:
+        put_declaration(printer, value);
+        put(printer, ";\n");
+        glsl_put_zeroing(printer, value);
+        break;
+    case OP_STORE: glsl_put_zeroing(printer, inst->a); break;
+    case OP_FREXP:
+    case OP_ATOMIC_COMPARE_EXCHANGE: glsl_put_result_struct(printer, value); break;
+    default: glsl_put_barrier(printer, inst->op);
+    }
 }

@@ -1,23 +1,51 @@
 // Functions that stand in for what GLSL, or one version of it, lacks.
 #include "glsl/writer.h"
 
-// Its locals are named as temporaries are, so that they hide no struct.
-static void glsl_define_zero(Printer *printer, Type type, Text name) {
-    TypeInfo info = *type_info(printer->pool, type);
-    Value first = constant_zero(printer->pool, type_part(printer->pool, type, 0));
-    put_format(printer, "%T %t() {\n", type, name);
-    if (info.kind == KIND_ARRAY) {
-        put_format(printer, "\t%T _1;\n\tfor (int _2 = 0; _2 < %u; _2++) _1[_2] = ", type,
-                   info.count);
-        glsl_put_part(printer, type, first);
-        put_format(printer, ";\n\treturn _1;\n");
-        return;
+// ---- Zeros -------------------------------------------------------------------------------------
+
+// `place` holds the text of what is assigned to, which grows and shrinks with the recursion.
+static void glsl_put_zeroing_of(Printer *printer, Buffer *place, Type type) {
+    Value zero = constant_zero(printer->pool, type);
+    size_t length = place->size;
+    uint32_t count = type_info(printer->pool, type)->count;
+    if (!glsl_is_large_zero(printer, zero)) {
+        put_format(printer, "\t%t = %v;\n", (Text){place->data, (uint32_t)length}, zero);
+    } else if (type_kind(printer->pool, type) == KIND_ARRAY) {
+        Text index = names_claim_local(&printer->names, (Text){0});
+        Type row = glsl_row_type(printer, type);
+        put_format(printer, "\tfor (int %t = 0; %t < %u; %t++) {\n", index, index, count, index);
+        buffer_format(place, "[%.*s]", TEXT_ARGUMENTS(index));
+        glsl_put_zeroing_of(printer, place, row ? row : type_element(printer->pool, type));
+        put_close(printer);
+    } else {
+        for (uint32_t i = 0; i < count; i++) {
+            place->size = length;
+            buffer_add_char(place, '.');
+            buffer_add_text(place, printer_struct(printer, type)->members[i]);
+            glsl_put_zeroing_of(printer, place, type_part(printer->pool, type, i));
+        }
     }
-    put_format(printer, "\treturn %T(%v", type, first);
-    for (uint32_t i = 1; i < info.count; i++)
-        put_format(printer, ", %v", constant_zero(printer->pool, info.members[i].type));
-    put(printer, ");\n");
 }
+
+void glsl_put_zeroing(Printer *printer, Value pointer) {
+    Buffer place = {.context = printer->shader->context};
+    Diversion diversion = printer_divert(printer);
+    put_value(printer, pointer, BINDS_AS_POSTFIX);
+    printer_resume(printer, &diversion, &place);
+    glsl_put_zeroing_of(printer, &place,
+                        type_element(printer->pool, printer_type(printer, pointer)));
+}
+
+static void glsl_define_zero(Printer *printer, Type type, Text name) {
+    Text result = names_claim_local(&printer->names, (Text){0});
+    Buffer place = {.context = printer->shader->context};
+    buffer_add_text(&place, result);
+    put_format(printer, "%T %t() {\n\t%T %t;\n", type, name, type, result);
+    glsl_put_zeroing_of(printer, &place, type);
+    put_format(printer, "\treturn %t;\n", result);
+}
+
+// ---- Selection ---------------------------------------------------------------------------------
 
 static void glsl_define_select(Printer *printer, Type type, Text name) {
     put_format(printer, "%T %t(%T f, %T t, %T c) {\n\treturn %T(", type, name, type, type,

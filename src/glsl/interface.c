@@ -361,9 +361,8 @@ void glsl_put_prologue(Printer *printer) {
     if (shader_lacks_point_size(shader)) put_format(printer, "\tgl_PointSize = 1.0;\n");
     for (uint32_t i = 0; i < shader->globals.count; i++) {
         const Global *global = &shader->globals.items[i];
-        if (global->space != SPACE_PRIVATE) continue;
-        Value initializer = glsl_initializer(printer, global);
-        if (glsl_is_large_zero(printer, initializer))
-            put_format(printer, "\t%v = %v;\n", VALUE_GLOBAL | i, initializer);
+        if (global->space == SPACE_PRIVATE &&
+            glsl_is_large_zero(printer, glsl_initializer(printer, global)))
+            glsl_put_zeroing(printer, VALUE_GLOBAL | i);
     }
 }

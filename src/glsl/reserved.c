@@ -60,22 +60,26 @@ static bool glsl_starts_with_digit(Text name) {
     return name.length && name.data[0] >= '0' && name.data[0] <= '9';
 }
 
-// vec2, dmat3x4, usampler2DArray and so on.
-static bool glsl_is_type_name(Text name) {
+static bool glsl_is_plain_type_name(Text name) {
     static const char *const shapes[] = {"vec", "mat"};
     static const char *const handles[] = {"sampler", "image", "texture", "subpassInput"};
     static const char *const handle_kinds[] = {"Cube", "Buffer", "Shadow", "External", "MS"};
-    if (strchr("bdfhiu", name.data[0]) && name.length > 2 && name.data[2] != 'a') {
-        do
-            name = (Text){name.data + 1, name.length - 1};
-        while (name.length > 1 && glsl_starts_with_digit(name));
-    }
     Text rest, kind;
     if (glsl_starts_with_any(name, shapes, COUNT_OF(shapes), &rest))
         return glsl_starts_with_digit(rest) && (rest.length == 1 || rest.data[1] == 'x');
     if (!glsl_starts_with_any(name, handles, COUNT_OF(handles), &rest)) return false;
     return rest.length == 0 || glsl_starts_with_digit(rest) ||
            glsl_starts_with_any(rest, handle_kinds, COUNT_OF(handle_kinds), &kind);
+}
+
+// vec2, dmat3x4, f16vec3, usampler2DArray and so on.
+static bool glsl_is_type_name(Text name) {
+    if (glsl_is_plain_type_name(name)) return true;
+    if (name.length < 2 || !strchr("bdfhiu", name.data[0])) return false;
+    do
+        name = (Text){name.data + 1, name.length - 1};
+    while (name.length > 1 && glsl_starts_with_digit(name));
+    return glsl_is_plain_type_name(name);
 }
 
 // The large families of functions, by how their names start.

@@ -123,6 +123,8 @@ void glsl_put_texture_operation(Printer *printer, const Inst *inst);
 // "image, coordinates" and perhaps ", sample", from the slots of a texture operation.
 void glsl_put_texel(Printer *printer, const Value *slots);
 
+// Statements that fill a variable with zeros in place. Drivers unroll the copy of an array.
+void glsl_put_zeroing(Printer *printer, Value pointer);
 // Declares it at its first use.
 Text glsl_helper(Printer *printer, GlslHelperKind kind, Type type, Type other);
 

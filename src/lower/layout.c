@@ -241,3 +241,10 @@ void lower_workgroup_to_words(Shader *shader) {
     }
     apply_layouts(shader, depths);
 }
+
+void lower_split_to_words(Shader *shader, const bool *chosen) {
+    uint8_t *depths = NEW(shader->context, uint8_t, shader->globals.count + 1);
+    for (uint32_t i = 0; i < shader->globals.count; i++)
+        depths[i] = chosen[i] ? SPLIT_TO_VECTORS : SPLIT_NOTHING;
+    apply_layouts(shader, depths);
+}

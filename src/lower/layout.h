@@ -24,8 +24,9 @@ void lower_buffers_to_words(Shader *shader, uint32_t spaces);
 // Turns every composite in workgroup memory into an array of words, for drivers that need it.
 void lower_workgroup_to_words(Shader *shader);
 
-// Redeclares the chosen globals, by index, as words. Their loads and stores must be of scalars and
-// vectors.
+// Redeclares the chosen globals, by index, as words.
+void lower_split_to_words(Shader *shader, const bool *chosen);
+// Its second half, for globals whose loads and stores are of scalars and vectors already.
 void lower_to_words(Shader *shader, const bool *chosen);
 
 // The pointer that a variable is, or that each descriptor of an array of buffers is.

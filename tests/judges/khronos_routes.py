@@ -14,11 +14,14 @@ from . import khronos, tools
 from .jobs import Binding, Pass, Runner
 from .opengl import Named
 from .routes import Route, constant_buffers
+from .sweep import Failures
 
 VULKAN_VERSIONS = {
     "1.0": "vulkan1.0",
     **dict.fromkeys(["1.1", "1.2", "1.3"], "vulkan1.1"),
-    "1.4": "vulkan1.1spv1.4", "1.5": "vulkan1.2", "1.6": "vulkan1.3",
+    "1.4": "vulkan1.1spv1.4",
+    "1.5": "vulkan1.2",
+    "1.6": "vulkan1.3",
 }
 GLSLANG_BATCH = 100
 
@@ -125,3 +128,44 @@ class Glsl(Route):
             for constants in constant_buffers(work, [reflection]):
                 bindings.append(Named(**vars(constants), name=reflection["root_constants_name"]))
         return bindings
+
+
+class GlslOnVulkan(Route):
+    """For compute shaders on buffers whose GLSL extensions llvmpipe lacks: glslang compiles them."""
+
+    UNIFORM_SHIFT = 16  # Vulkan has one range of bindings for both kinds of buffer
+
+    def __init__(self, device: Runner) -> None:
+        super().__init__(device, target="glsl")
+
+    def code(self, output: umber.Output) -> bytes:
+        shift = ("--shift-UBO-binding", str(self.UNIFORM_SHIFT))
+        return khronos.glslang_spirv(output.text, "compute", "vulkan1.1", *shift)
+
+    def bind(self, work: Pass, reflections: Sequence[Any]) -> list[Binding]:
+        return [
+            replace(b, binding=b.binding + self.UNIFORM_SHIFT * (b.kind == "uniform"))
+            for b, _ in _combined_bindings(work, reflections[0])
+        ]
+
+
+def emit_all(sources: Mapping[str, str | bytes], **options: Any) -> tuple[dict, dict[str, str]]:
+    """The output for each entry point of each source, and the first error of those with none."""
+    outputs, errors = {}, {}
+    for file, source in sources.items():
+        module = umber.Module(source)
+        for entry, stage in module.entry_points:
+            try:
+                output = module.emit(entry=entry, stage=stage, assume_overrides=True, **options)
+                outputs[f"{file}:{entry}"] = output
+            except umber.Error as error:
+                errors[f"{file}:{entry}"] = next(
+                    message.text for message in error.messages if message.severity == "error"
+                )
+    return outputs, errors
+
+
+def assert_no_refusals(total: int, refusals: Mapping[str, str], title: str = "") -> None:
+    failures = Failures(refusals)
+    failures.total = total
+    failures.assert_none(title)

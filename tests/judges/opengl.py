@@ -33,7 +33,7 @@ def _enumerants() -> dict[str, int]:
     return {name: int(value, 16) for name, value in re.findall(r"GL_(\w+) +(0x\w{4})\n", header)}
 
 
-def _describe(format: str) -> tuple[str, str, int]:
+def describe_format(format: str) -> tuple[str, str, int]:
     """The internal format, the type of a channel, and the number of channels."""
     if format in SPECIAL_FORMATS:
         return SPECIAL_FORMATS[format]
@@ -49,7 +49,7 @@ class OpenGl(Device):
         super().__init__(tools.unstable_host([tools.HOSTS / "opengl.c"], ["EGL", "OpenGL"]))
 
     def native_format(self, format: str) -> int:
-        internal, type, channels = _describe(format)
+        internal, type, channels = describe_format(format)
         values = _enumerants()
         return values[internal] | (values[type] - values["BYTE"]) << 16 | channels << 20
 
