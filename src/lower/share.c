@@ -11,7 +11,7 @@ static bool takes_pointers(const Pool *pool, const Function *function) {
 static bool calls_into_loops(const Sharing *sharing, const Function *function) {
     for (Value value = 1; value < function->insts.count; value++) {
         const Inst *inst = &function->insts.items[value];
-        if (inst->op != OP_CALL || inst->flags & INST_PINNED) continue;
+        if (inst->op != OP_CALL || inst->flags & INST_NOT_SHARED) continue;
         const ShareRole *callee = &sharing->roles[inst->a];
         if (callee->is_shared || callee->is_open || callee->by_value) return true;
     }
@@ -78,6 +78,6 @@ void lower_share_calls(Shader *shader) {
     for (uint32_t i = 0; i < shader->functions.count; i++) {
         Function *function = shader->functions.items[i];
         for (Value value = 1; value < function->insts.count; value++)
-            function->insts.items[value].flags &= (uint16_t) ~(INST_PINNED | INST_STAYS_UNIFORM);
+            function->insts.items[value].flags &= (uint16_t) ~(INST_NOT_SHARED | INST_STAYS_UNIFORM);
     }
 }

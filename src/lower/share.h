@@ -16,6 +16,8 @@
 enum {
     INST_PINNED = 1 << 15,        // it stays where it is, outside any shared loop
     INST_STAYS_UNIFORM = 1 << 14, // and the target's uniformity analysis depends on its value
+    INST_DIRECT = 1 << 13, // of a CALL that runs too often to go through a loop
+    INST_NOT_SHARED = INST_PINNED | INST_DIRECT,
 };
 
 typedef struct {
@@ -108,7 +110,6 @@ typedef struct {
     ARRAY(Segment) segments; // the first is unused
     uint32_t *turns;         // the first segment of each
     uint32_t turn_count, loop_depth;
-    bool is_straight; // every invocation makes a call in each turn but the last
 } Routine;
 
 // Fills in the rest of a routine. Its slots are free again afterwards.

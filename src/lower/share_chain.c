@@ -2,7 +2,7 @@
 #include "lower/share.h"
 
 static bool is_shared_call(const Sharing *sharing, const Inst *inst) {
-    return inst->op == OP_CALL && !(inst->flags & INST_PINNED) && sharing->roles[inst->a].is_shared;
+    return inst->op == OP_CALL && !(inst->flags & INST_NOT_SHARED) && sharing->roles[inst->a].is_shared;
 }
 
 static Routine whole_function(const Sharing *sharing, uint32_t index) {

@@ -130,7 +130,7 @@ static void flatten_inst(Flattener *flattener, FlattenFrame *frame) {
     Copier *copier = &frame->copier;
     Inst inst = copier_map(copier, frame->position);
     Value *result = &copier->map[frame->position];
-    if (inst.op == OP_CALL && !(inst.flags & INST_PINNED)) {
+    if (inst.op == OP_CALL && !(inst.flags & INST_NOT_SHARED)) {
         const ShareRole *role = &flattener->roles[inst.a];
         bool is_wrapped =
             role->by_value && ir->shader->functions.items[role->by_value] == ir->function;

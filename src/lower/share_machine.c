@@ -2,17 +2,20 @@
 //
 //     var turn = request;
 //     loop {
+//         leaving = 0;
 //         var callee = 0;
 //         switch turn++ {
 //             case 4:  { segments, each under `if next == its number`; the last sets `callee` }
-//             default: { callee = request; is_last = true; }
+//             default: { callee = request; leaving = 1; }
 //         }
 //         switch callee { case 9: { result = heavy(arguments); } default: { the next level } }
-//         if is_last { break; }
+//         if leaving > 0 { break; }
 //     }
 //
-// One more loop surrounds this for each depth of the source's loops. An invocation that is done
-// with a source loop leaves one of them, and so waits for the others.
+// One more loop surrounds this for each depth of the source's loops, and `leaving` counts those to
+// leave. An invocation that is done with a source loop leaves one of them, and so waits for the
+// others. Each loop has one exit, at its end: drivers bring invocations together again only where
+// all paths meet, and with more exits they would make the heavy calls one group at a time.
 #include "lower/share.h"
 
 enum { CASES_IN_A_SWITCH = 16 }; // more would give each saved value a phi with as many inputs
@@ -31,9 +34,12 @@ typedef struct {
     Builder *ir;
     ARRAY(MachineCase) cases; // their numbers follow `first_number`
     uint32_t first_number, loop_depth;
-    bool is_straight, passes_through, has_tail_calls;
-    Words loops; // the outermost first
-    Value request, turn, next, callee, is_last;
+    bool passes_through;
+    Value request, turn, next, callee, leaving;
+    Value turn_switch; // the one that is being written
+    // A host's jumps out of its stretch wait until after the loops. `jump` is a place here plus one.
+    ARRAY(Inst) jumps;
+    Value jump, returned;
 } Machine;
 
 // ---- Values ------------------------------------------------------------------------------------
@@ -117,6 +123,36 @@ static void choose_next(Machine *machine, Value condition, uint32_t if_true, uin
     ir_store(ir, machine->next, ir_select(ir, condition, first, ir_u32(ir, if_false)));
 }
 
+static void leave_all_loops(Machine *machine) {
+    set_number(machine->ir, machine->leaving, machine->loop_depth + 1);
+}
+
+static bool leaves_routine(const Routine *routine, const Inst *inst) {
+    if (inst->op == OP_BREAK || inst->op == OP_CONTINUE) return inst->a < routine->begin;
+    return op_has(inst->op, IS_JUMP);
+}
+
+static uint32_t number_of_jump(Machine *machine, Inst jump) {
+    if (jump.op == OP_RETURN) jump.a = 0;
+    for (uint32_t i = 0; i < machine->jumps.count; i++) {
+        if (machine->jumps.items[i].op == jump.op && machine->jumps.items[i].a == jump.a)
+            return i + 1;
+    }
+    ARRAY_PUSH(machine->ir->shader->context, machine->jumps, jump);
+    return machine->jumps.count;
+}
+
+static void emit_exit(Machine *machine, const MachineCase *at, const Inst *jump) {
+    Builder *ir = machine->ir;
+    if (jump->op == OP_RETURN && jump->a)
+        ir_store(ir, at->link ? result_variable(machine, at->link) : machine->returned,
+                 machine_fetch(at->copier, at->routine->notes, jump->a));
+    if (!at->link && jump->op != OP_UNREACHABLE)
+        set_number(ir, machine->jump, number_of_jump(machine, *jump));
+    leave_all_loops(machine);
+    ir_break(ir, machine->turn_switch);
+}
+
 static void emit_request(Machine *machine, const MachineCase *at, const Segment *segment) {
     Builder *ir = machine->ir;
     const Inst *call = &at->routine->source->insts.items[segment->end];
@@ -126,8 +162,8 @@ static void emit_request(Machine *machine, const MachineCase *at, const Segment 
         ir_store(ir, argument_slot(machine, callee, i)->variable,
                  machine_fetch(at->copier, at->routine->notes, old));
     }
-    if (machine->callee) set_number(ir, machine->callee, callee->request);
-    if (segment->is_tail) ir_store(ir, machine->is_last, constant_bool(ir->pool, true));
+    set_number(ir, machine->callee, callee->request);
+    if (segment->is_tail) leave_all_loops(machine);
 }
 
 static void emit_choice_of_case(Machine *machine, const MachineCase *at, Value opener) {
@@ -145,7 +181,8 @@ static void emit_boundary(Machine *machine, const MachineCase *at, uint32_t inde
     const Routine *routine = at->routine;
     const Segment *segment = &routine->segments.items[index];
     if (segment->end == routine->end) {
-        ir_break(machine->ir, machine->loops.items[0]);
+        leave_all_loops(machine);
+        ir_break(machine->ir, machine->turn_switch);
         return;
     }
     const Inst *boundary = &routine->source->insts.items[segment->end];
@@ -182,11 +219,8 @@ static void emit_segment_body(Machine *machine, const MachineCase *at, const Seg
         if (target) {
             set_number(ir, machine->next, target);
             if (ir->regions.count > own_depth) ir_break(ir, block);
-        } else if (at->link && (inst->op == OP_RETURN || inst->op == OP_UNREACHABLE)) {
-            if (inst->op == OP_RETURN && inst->a)
-                ir_store(ir, result_variable(machine, at->link),
-                         machine_fetch(at->copier, routine->notes, inst->a));
-            ir_break(ir, machine->loops.items[0]);
+        } else if (leaves_routine(routine, inst)) {
+            emit_exit(machine, at, inst);
         } else if (!routine->notes[old].is_split &&
                    !(inst->op == OP_BREAK_IF && old + 1 == segment->end)) {
             machine_copy(at->copier, routine->notes, old);
@@ -236,9 +270,9 @@ static void emit_end_of_source_loop(Machine *machine, const MachineCase *at, uin
     Value next = ir_load(ir, machine->next);
     ir_if(ir, ir_compare(ir, OP_EQUAL, next, ir_u32(ir, header)));
     set_number(ir, machine->turn, number - (at->turn - at->routine->segments.items[header].turn));
-    ir_continue(ir, ARRAY_LAST(machine->loops));
+    ir_else(ir);
+    set_number(ir, machine->leaving, machine->loop_depth + 1 - last->loop_depth);
     ir_end(ir);
-    ir_break(ir, machine->loops.items[last->loop_depth]);
 }
 
 static void emit_turn(Machine *machine, uint32_t place) {
@@ -262,8 +296,8 @@ static void emit_pass_through(Machine *machine) {
         const Slot *slot = &arguments->slots.items[i];
         if (slot->deepest > 2 * machine->depth) ir_store(ir, slot->variable, slot->parameter);
     }
-    if (machine->callee) ir_store(ir, machine->callee, machine->request);
-    ir_store(ir, machine->is_last, constant_bool(ir->pool, true));
+    ir_store(ir, machine->callee, machine->request);
+    leave_all_loops(machine);
 }
 
 // Requests for deeper levels have greater numbers, so they come to the last switch.
@@ -279,7 +313,7 @@ static void emit_turns(Machine *machine, Value turn, uint32_t begin, uint32_t en
         return;
     }
     bool takes_the_rest = machine->passes_through && end == machine->cases.count;
-    ir_switch(ir, turn);
+    machine->turn_switch = ir_switch(ir, turn);
     for (uint32_t place = begin; place < end; place++) {
         bool is_default = place + 1 == end && !takes_the_rest;
         Value number = ir_u32(ir, machine->first_number + place);
@@ -346,11 +380,9 @@ static void emit_calls(Machine *machine) {
     Builder *ir = machine->ir;
     uint32_t count = count_callees(machine);
     if (count == 0) return;
-    if (!machine->is_straight) {
-        Value callee = ir_load(ir, machine->callee);
-        ir_if(ir, ir_compare(ir, OP_NOT_EQUAL, callee, ir_u32(ir, 0)));
-    }
-    if (count > 1) ir_switch(ir, ir_load(ir, machine->callee));
+    Value callee = ir_load(ir, machine->callee);
+    ir_if(ir, ir_compare(ir, OP_NOT_EQUAL, callee, ir_u32(ir, 0)));
+    if (count > 1) ir_switch(ir, callee);
     for (uint32_t place = 0; place < count; place++) {
         if (place + 1 < count) {
             uint32_t function = machine->level->closed.items[place];
@@ -362,7 +394,7 @@ static void emit_calls(Machine *machine) {
         emit_callee(machine, place);
     }
     if (count > 1) ir_end(ir);
-    if (!machine->is_straight) ir_end(ir);
+    ir_end(ir);
 }
 
 // ---- Levels ------------------------------------------------------------------------------------
@@ -371,14 +403,11 @@ static void add_routine(Machine *machine, Routine *routine, Copier *copier, cons
     for (uint32_t turn = 0; turn < routine->turn_count; turn++)
         ARRAY_PUSH(machine->ir->shader->context, machine->cases,
                    (MachineCase){routine, copier, link, turn});
-    for (uint32_t index = 1; index < routine->segments.count; index++)
-        machine->has_tail_calls |= routine->segments.items[index].is_tail;
     for (Value old = routine->begin; old < routine->end; old++) {
         ShareNote *note = &routine->notes[old];
         if (note->home == HOME_SLOT)
             note->variable = machine->level->saved.slots.items[note->slot].variable;
     }
-    machine->is_straight &= routine->is_straight;
     machine->loop_depth = max_u32(machine->loop_depth, routine->loop_depth);
 }
 
@@ -386,8 +415,7 @@ static Machine begin_machine(Chain *chain, uint32_t depth, Builder *ir) {
     Machine machine = {.chain = chain,
                        .depth = depth,
                        .level = &chain->levels.items[depth],
-                       .ir = ir,
-                       .is_straight = true};
+                       .ir = ir};
     declare_slots(ir, &machine.level->saved, 0, "saved");
     declare_slots(ir, &chain->results, 2 * depth, "result");
     return machine;
@@ -397,38 +425,49 @@ static void emit_machine(Machine *machine, Value first_turn) {
     Builder *ir = machine->ir;
     machine->turn = machine_variable(ir, TYPE_U32, first_turn, "turn");
     machine->next = machine_variable(ir, TYPE_U32, ir_u32(ir, 0), "next");
+    machine->leaving = machine_variable(ir, TYPE_U32, 0, "leaving");
     // The turns are finite unless the source's own loops repeat them.
     Inst loop = {.op = OP_LOOP,
                  .flags = INST_NO_UNROLL | (machine->loop_depth ? 0 : INST_UNGUARDED)};
-    for (uint32_t i = 0; i <= machine->loop_depth; i++) {
-        Value opener = ir_append(ir, loop);
-        ARRAY_PUSH(ir->shader->context, machine->loops, opener);
-    }
-    bool calls_one_function = machine->level->closed.count == 1 && count_callees(machine) == 1;
-    if (!machine->is_straight || !calls_one_function)
-        machine->callee = machine_variable(ir, TYPE_U32, ir_u32(ir, 0), "callee");
-    if (machine->passes_through || machine->has_tail_calls)
-        machine->is_last =
-            machine_variable(ir, TYPE_BOOL, constant_bool(ir->pool, false), "is_last");
+    for (uint32_t i = 0; i <= machine->loop_depth; i++)
+        ir_append(ir, loop);
+    set_number(ir, machine->leaving, 0);
+    machine->callee = machine_variable(ir, TYPE_U32, ir_u32(ir, 0), "callee");
     declare_slots(ir, &machine->chain->arguments, 2 * machine->depth + 1, "argument");
 
     Value turn = ir_load(ir, machine->turn);
     ir_store(ir, machine->turn, ir_binary(ir, OP_ADD, turn, ir_u32(ir, 1)));
     emit_turns(machine, turn, 0, machine->cases.count);
     emit_calls(machine);
-    if (machine->is_last) {
-        ir_if(ir, ir_load(ir, machine->is_last));
-        ir_break(ir, machine->loops.items[0]);
+    for (uint32_t inside = 0; inside <= machine->loop_depth; inside++) {
+        ir_continuing(ir);
+        Value leaving = ir_load(ir, machine->leaving);
+        ir_break_if(ir, ir_compare(ir, OP_GREATER, leaving, ir_u32(ir, inside)));
         ir_end(ir);
     }
-    for (uint32_t i = 0; i < machine->loops.count; i++)
-        ir_end(ir);
 }
 
 void machine_emit_host(Chain *chain, Routine *routine, Copier *copier) {
-    Machine machine = begin_machine(chain, 0, copier->ir);
+    Builder *ir = copier->ir;
+    Machine machine = begin_machine(chain, 0, ir);
     add_routine(&machine, routine, copier, NULL);
-    emit_machine(&machine, ir_u32(machine.ir, 0));
+    for (Value old = routine->begin; old < routine->end; old++) {
+        const Inst *inst = &routine->source->insts.items[old];
+        if (!machine.jump && leaves_routine(routine, inst))
+            machine.jump = machine_variable(ir, TYPE_U32, ir_u32(ir, 0), "jump");
+        if (!machine.returned && inst->op == OP_RETURN && inst->a)
+            machine.returned = machine_variable(ir, routine->source->result, 0, "returned");
+    }
+    emit_machine(&machine, ir_u32(ir, 0));
+    for (uint32_t i = 0; i < machine.jumps.count; i++) {
+        Inst jump = machine.jumps.items[i];
+        Value taken = ir_load(ir, machine.jump);
+        ir_if(ir, ir_compare(ir, OP_EQUAL, taken, ir_u32(ir, i + 1)));
+        jump.a = jump.op == OP_RETURN && machine.returned ? ir_load(ir, machine.returned)
+                                                          : copier_value(copier, jump.a);
+        ir_append(ir, jump);
+        ir_end(ir);
+    }
 }
 
 static void emit_level_return(Machine *machine) {

@@ -1,7 +1,8 @@
 // The cost model: which functions to share.
 //
-// A shared call costs a few dozen instructions each time it runs, so a function is shared only if
-// it is heavy. The model tries falling thresholds of weight, and takes the highest that makes the
+// A shared call costs a few dozen instructions each time it runs. A heavy function hides that. A
+// light one is shared only among the calls that run seldom, which its callers' numbers of copies
+// stand for. The model tries falling thresholds of weight, and takes the highest that makes the
 // shader small. Each shared function belongs to its dominator in the call graph.
 #include "lower/share.h"
 
@@ -9,10 +10,12 @@
 enum {
     ORDINARY_SIZE = 40000, // `auto` leaves alone a shader whose copies add less than this
     SIZE_GOAL = 40000,     // and shares no more than it takes to get down to this
-    SITE_BYTES = 30,       // a call through a loop
+    SITE_BYTES = 40,       // a call through a loop
     PASSED_SCALAR_BYTES = 5,
-    HEAVIEST_THRESHOLD = 4096,
-    THRESHOLD_COUNT = 6, // each half of the one before
+    HEAVIEST_THRESHOLD = 2048,
+    THRESHOLD_COUNT = 5, // each half of the one before
+    SELDOM = 12,         // a call is, if a heavy function there would be under 1/SELDOM of the code
+    OPEN_SAVING = 8,     // the threshold is this many times what an open function must save
 };
 
 typedef struct {
@@ -26,6 +29,8 @@ typedef struct {
     CallGraph graph;
     ShareRole *roles;
     DominatorNode *dominators;
+    double inlined_bytes, threshold; // a threshold of 0 shares all that it can
+    uint32_t *seldom_sites;
     double *site_bytes;
     double *sizes;   // of one copy, with the calls that are not shared inlined
     uint32_t *reach; // the least depth of a dominator whose shared functions it calls
@@ -78,42 +83,72 @@ static double shared_site_bytes(const Pool *pool, const Function *function) {
     return SITE_BYTES + PASSED_SCALAR_BYTES * scalars;
 }
 
-// A threshold of 0 shares all that it can.
-static bool is_worth_sharing(const SharePlanner *planner, uint32_t function, double threshold) {
+static bool runs_seldom(const SharePlanner *planner, uint32_t function) {
+    double copies = planner->graph.functions[function].copies;
+    return copies * planner->threshold <= planner->inlined_bytes / SELDOM;
+}
+
+static bool is_light(const SharePlanner *planner, uint32_t function) {
+    return !planner->roles[function].is_open &&
+           planner->sizes[function] < planner->threshold + planner->site_bytes[function];
+}
+
+static bool is_worth_sharing(const SharePlanner *planner, uint32_t function) {
     uint32_t sites = planner->graph.functions[function].site_count;
-    if (sites < 2 || threshold == 0) return sites >= 2;
     double size = planner->sizes[function], site_bytes = planner->site_bytes[function];
+    if (sites < 2 || planner->threshold == 0) return sites >= 2;
     if (size < 2 * site_bytes) return false;
-    double saving = (sites - 1) * (size - site_bytes);
     // An open function already runs in a loop, and inlining it would add to that loop's turns.
-    if (planner->roles[function].is_open) return saving >= threshold / 2;
-    return size - site_bytes >= threshold || saving >= 8 * threshold;
+    if (planner->roles[function].is_open)
+        return (sites - 1) * (size - site_bytes) * OPEN_SAVING >= planner->threshold;
+    if (!is_light(planner, function)) return true;
+    double saving = (planner->seldom_sites[function] - 1.0) * (size - site_bytes);
+    return size >= planner->threshold / 4 && saving >= 2 * planner->threshold;
+}
+
+static void count_seldom_sites(SharePlanner *planner) {
+    const CallGraph *graph = &planner->graph;
+    uint32_t count = planner->shader->functions.count;
+    memset(planner->seldom_sites, 0, count * sizeof *planner->seldom_sites);
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t call = 0; call < graph->functions[i].call_count; call++)
+            planner->seldom_sites[call_graph_calls(graph, i)[call].callee] += runs_seldom(planner, i);
+    }
+}
+
+static void plan_function(SharePlanner *planner, uint32_t function) {
+    const FunctionCost *cost = &planner->graph.functions[function];
+    double size = cost->own_bytes;
+    uint32_t reach = UINT32_MAX;
+    for (uint32_t call = 0; call < cost->call_count; call++) {
+        CallSite site = call_graph_calls(&planner->graph, function)[call];
+        Inst *inst = &planner->shader->functions.items[function]->insts.items[site.inst];
+        const ShareRole *callee = &planner->roles[site.callee];
+        inst->flags &= (uint16_t)~INST_DIRECT;
+        if (is_light(planner, site.callee) && !runs_seldom(planner, function))
+            inst->flags |= INST_DIRECT;
+        bool is_shared = callee->is_shared && !(inst->flags & INST_NOT_SHARED);
+        size = cost_add(size, (is_shared ? planner->site_bytes : planner->sizes)[site.callee]);
+        if (is_shared) reach = min_u32(reach, planner->dominators[site.callee].depth - 1);
+        if (callee->is_open) reach = min_u32(reach, planner->reach[site.callee]);
+    }
+    ShareRole *role = &planner->roles[function];
+    planner->sizes[function] = size;
+    planner->reach[function] = reach;
+    role->is_unused = cost->copies == 0;
+    role->is_open = reach < planner->dominators[function].depth && !role->is_sealed && !cost->is_entry;
+    role->is_shared = is_worth_sharing(planner, function);
 }
 
 // Sets the roles, and gives the size that they lead to.
 static double plan_with_threshold(SharePlanner *planner, double threshold) {
-    const CallGraph *graph = &planner->graph;
+    planner->threshold = threshold;
+    count_seldom_sites(planner);
     double total = 0;
     for (uint32_t i = 0; i < planner->shader->functions.count; i++) {
-        const Inst *insts = planner->shader->functions.items[i]->insts.items;
-        ShareRole *role = &planner->roles[i];
-        double size = graph->functions[i].own_bytes;
-        uint32_t reach = UINT32_MAX;
-        for (uint32_t call = 0; call < graph->functions[i].call_count; call++) {
-            CallSite site = call_graph_calls(graph, i)[call];
-            const ShareRole *callee = &planner->roles[site.callee];
-            bool is_shared = callee->is_shared && !(insts[site.inst].flags & INST_PINNED);
-            size = cost_add(size, (is_shared ? planner->site_bytes : planner->sizes)[site.callee]);
-            if (is_shared) reach = min_u32(reach, planner->dominators[site.callee].depth - 1);
-            if (callee->is_open) reach = min_u32(reach, planner->reach[site.callee]);
-        }
-        bool is_root = graph->functions[i].is_entry;
-        role->is_unused = graph->functions[i].copies == 0;
-        planner->sizes[i] = size;
-        planner->reach[i] = reach;
-        role->is_open = reach < planner->dominators[i].depth && !role->is_sealed && !is_root;
-        role->is_shared = is_worth_sharing(planner, i, threshold);
-        if (role->is_shared || is_root) total = cost_add(total, size);
+        plan_function(planner, i);
+        if (planner->roles[i].is_shared || planner->graph.functions[i].is_entry)
+            total = cost_add(total, planner->sizes[i]);
     }
     return total;
 }
@@ -142,9 +177,10 @@ ShareRole *share_plan(Shader *shader) {
                             .graph = call_graph_of(shader),
                             .roles = NEW(context, ShareRole, count),
                             .site_bytes = NEW(context, double, count),
+                            .seldom_sites = NEW(context, uint32_t, count),
                             .sizes = NEW(context, double, count),
                             .reach = NEW(context, uint32_t, count)};
-    double inlined = call_graph_weigh(shader, &planner.graph);
+    double inlined = planner.inlined_bytes = call_graph_weigh(shader, &planner.graph);
     planner.dominators = find_dominators(shader, &planner.graph);
     for (uint32_t i = 0; i < count; i++)
         planner.site_bytes[i] = shared_site_bytes(&shader->pool, shader->functions.items[i]);

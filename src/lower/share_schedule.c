@@ -198,14 +198,12 @@ static void count_turns(Context *context, Routine *routine) {
         if (segment->end < routine->end) add_boundary_edges(context, &counter, index);
     }
     routine->turns = NEW(context, uint32_t, counter.latest + 1);
-    routine->is_straight = routine->loop_depth == 0;
     for (uint32_t index = routine->segments.count; --index > 0;) {
         Segment *segment = &routine->segments.items[index];
         if (!segment->is_reached && segment->begin == segment->end && !segment->ends_loop) continue;
         routine->turn_count = max_u32(routine->turn_count, segment->turn + 1);
         segment->next_in_turn = routine->turns[segment->turn];
         routine->turns[segment->turn] = index;
-        if (segment->is_guarded && segment->is_reached) routine->is_straight = false;
     }
 }
 
