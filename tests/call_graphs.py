@@ -25,7 +25,7 @@ POINTER_TYPES = [
     *("ptr<function, u32>", "ptr<function, array<u32, 3>>"),
     *("ptr<private, u32>", "ptr<storage, u32, read_write>"),
 ]
-MOST_WORK = 300  # calls that one call of a function may lead to
+MOST_WORK = 60  # calls that one call of a function may lead to
 
 
 @dataclass
