@@ -112,8 +112,36 @@ static DxValue simplify_with_constant(DxCode *code, DxBinary binary, DxValue a, 
     return dx_pure(code, node);
 }
 
+static bool is_sum_with(const DxCode *code, DxValue sum, DxValue term) {
+    const DxNode *node = dx_node(code, sum);
+    return node->kind == DX_BINARY && (node->code == DX_ADD || node->code == DX_SUB) &&
+           (node->a == term || node->b == term) && !dx_is_constant(code, term);
+}
+
+static bool is_residue(const DxCode *code, DxValue value) {
+    const DxNode *sum = dx_node(code, value);
+    if (sum->kind != DX_BINARY || sum->code != DX_ADD) return false;
+    const DxNode *term = dx_node(code, sum->b);
+    return term->kind == DX_BINARY && term->code == DX_MUL && dx_is_constant(code, term->b) &&
+           dx_constant_bits(code, term->b) == bits_of_f32(-1);
+}
+
+// Whether `a - b` is a step of an error-free transform, such as two-sum: algebra would cancel a
+// term of it, or it goes on from such a step.
+static bool recovers_rounding_error(const DxCode *code, DxValue a, DxValue b) {
+    return is_sum_with(code, a, b) || is_sum_with(code, b, a) || is_residue(code, a) ||
+           is_residue(code, b);
+}
+
 static DxValue dx_emit_binary(DxCode *code, DxBinary binary, DxValue a, DxValue b) {
     DxNode node = {.kind = DX_BINARY, .code = binary, .type = dx_type_of(code, a), .a = a, .b = b};
+    // vkd3d 2.1 subtracts by way of a negation that it does not mark as precise, and NVIDIA's
+    // Vulkan driver then cancels the terms. Multiplying by -1 gives the same bits, and is marked.
+    if (binary == DX_SUB && node.type == DX_F32 && !code->is_fast &&
+        recovers_rounding_error(code, a, b)) {
+        node.code = DX_ADD;
+        node.b = dx_emit_binary(code, DX_MUL, b, dx_constant(code, DX_F32, bits_of_f32(-1)));
+    }
     if (dx_type_is_float(node.type)) {
         node.flags = code->is_fast ? DX_FAST : 0;
         if (node.type == DX_F64 && binary == DX_SDIV) node.feature = DX_FEATURE_DOUBLE_EXTENSIONS;
