@@ -112,11 +112,12 @@ static void count_seldom_sites(SharePlanner *planner) {
     memset(planner->seldom_sites, 0, count * sizeof *planner->seldom_sites);
     for (uint32_t i = 0; i < count; i++) {
         for (uint32_t call = 0; call < graph->functions[i].call_count; call++)
-            planner->seldom_sites[call_graph_calls(graph, i)[call].callee] += runs_seldom(planner, i);
+            planner->seldom_sites[call_graph_calls(graph, i)[call].callee] +=
+                runs_seldom(planner, i);
     }
 }
 
-static void plan_function(SharePlanner *planner, uint32_t function) {
+static void share_plan_function(SharePlanner *planner, uint32_t function) {
     const FunctionCost *cost = &planner->graph.functions[function];
     double size = cost->own_bytes;
     uint32_t reach = UINT32_MAX;
@@ -136,7 +137,8 @@ static void plan_function(SharePlanner *planner, uint32_t function) {
     planner->sizes[function] = size;
     planner->reach[function] = reach;
     role->is_unused = cost->copies == 0;
-    role->is_open = reach < planner->dominators[function].depth && !role->is_sealed && !cost->is_entry;
+    role->is_open =
+        reach < planner->dominators[function].depth && !role->is_sealed && !cost->is_entry;
     role->is_shared = is_worth_sharing(planner, function);
 }
 
@@ -146,7 +148,7 @@ static double plan_with_threshold(SharePlanner *planner, double threshold) {
     count_seldom_sites(planner);
     double total = 0;
     for (uint32_t i = 0; i < planner->shader->functions.count; i++) {
-        plan_function(planner, i);
+        share_plan_function(planner, i);
         if (planner->roles[i].is_shared || planner->graph.functions[i].is_entry)
             total = cost_add(total, planner->sizes[i]);
     }
