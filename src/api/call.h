@@ -73,6 +73,9 @@ Shader *call_select_all(Call *call);
 // Makes the checks of pipeline creation, with the linked stage if there is one.
 Interface *call_check_pipeline(Call *call, Shader *shader);
 
+// cost.c: lower_share_calls, with trial compiles to measure by.
+void call_share(Call *call, Shader *shader);
+
 // reflect.c: after the writer.
 UmberReflection *call_reflect(Call *call, const Interface *interface,
                               RootParameters root_parameters);

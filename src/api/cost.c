@@ -1,8 +1,56 @@
-// umber_cost, and its JSON.
+// What code costs: the trial compile that call sharing measures by, umber_cost, and its JSON.
 #include "api/call.h"
 
 #include "api/sink.h"
 #include "lower/share.h"
+#ifndef UMBER_NO_DXIL_WRITER
+#include "dxil/write.h"
+#endif
+
+typedef struct {
+    Call call;
+    size_t size;
+} CostTrial;
+
+static void cost_run_trial(void *argument) {
+    CostTrial *trial = argument;
+    call_resolve_options(&trial->call);
+#ifndef UMBER_NO_DXIL_WRITER
+    Shader *shader = call_select(&trial->call);
+    LowerHooks hooks = interface_bind(call_check_pipeline(&trial->call, shader));
+    lower_shader(shader, &dxil_target, &hooks);
+    trial->size = dxil_write(shader).size;
+#endif
+}
+
+// With default options, whatever the target: its code may well end as DXIL.
+static size_t cost_measure_inlined(void *user, const Function *entry) {
+    Call *call = user;
+    Context *context = call->context;
+    bool is_renamed = call->options.rename_entry_point;
+    CostTrial trial = {.call = *call};
+    trial.call.options = (UmberEmitOptions){
+        .entry_point =
+            is_renamed ? call->options.entry_point : text_to_string(context, entry->name),
+        .stage = entry->stage,
+        .overrides = call->options.overrides,
+        .override_count = call->options.override_count,
+        .assume_overrides = true,
+        .share_calls = UMBER_SHARE_NEVER,
+    };
+    uint32_t message_count = context->messages.count;
+    size_t memory_limit = context->limits.memory;
+    UmberStatus status = context_run(context, cost_run_trial, &trial);
+    if (status == UMBER_NO_MEMORY || context->limits.memory != memory_limit)
+        context_stop(context, status);
+    context->messages.count = message_count;
+    context->status = UMBER_OK;
+    return trial.size;
+}
+
+void call_share(Call *call, Shader *shader) {
+    lower_share_calls(shader, &(InlinedGauge){call, cost_measure_inlined});
+}
 
 static const char *cost_keep_name(Call *call, Text name) {
     const char *raw = text_to_string(call->context, name);
@@ -34,7 +82,8 @@ static void cost_describe(Call *call, Shader *shader, UmberCost *cost) {
     cost->inlined_bytes = cost_add(call_graph_weigh(shader, &graph), cost_of_container(shader));
     CallPaths paths = call_graph_paths(shader, &graph);
     const UmberMessage *places = cost_locate(call, shader, paths);
-    const ShareRole *roles = share_is_promising(shader) ? share_plan(shader) : NULL;
+    InlinedGauge gauge = {call, cost_measure_inlined};
+    const ShareRole *roles = share_is_promising(shader) ? share_plan(shader, &gauge) : NULL;
 
     UmberFunctionCost *functions = NEW(kept, UmberFunctionCost, count);
     for (uint32_t i = 0; i < count; i++)
@@ -68,7 +117,7 @@ static void cost_work(Call *call) {
     UmberCost *cost = NEW(&call->output->context, UmberCost, 1);
     Shader *shader = call_select(call);
     cost_describe(call, shader, cost);
-    lower_share_calls(shader);
+    call_share(call, shader);
     CallGraph graph = call_graph_of(shader);
     cost->shared_bytes = cost_add(call_graph_weigh(shader, &graph), cost_of_container(shader));
     call->output->cost = cost;

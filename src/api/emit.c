@@ -137,7 +137,7 @@ static void emit_pipeline(Call *call) {
     if (options->rename_entry_point) shader->entry->name = text_from(options->rename_entry_point);
     emit_end_phase(call, shader, "select");
 
-    if (options->share_calls != UMBER_SHARE_NEVER) lower_share_calls(shader);
+    if (options->share_calls != UMBER_SHARE_NEVER) call_share(call, shader);
     emit_end_phase(call, shader, "share");
 
     RootParameters root_parameters = {0};

@@ -86,8 +86,16 @@ static uint32_t cost_of_inst(const Shader *shader, const Function *function, con
 
 double cost_of_function(const Shader *shader, const Function *function) {
     uint64_t bytes = 0;
-    for (Value value = 1; value < function->insts.count; value++)
-        bytes += cost_of_inst(shader, function, &function->insts.items[value]);
+    uint32_t variable_scalars = 0;
+    for (Value value = 1; value < function->insts.count; value++) {
+        const Inst *inst = &function->insts.items[value];
+        bytes += cost_of_inst(shader, function, inst);
+        if (inst->op == OP_VAR)
+            variable_scalars +=
+                cost_scalars(&shader->pool, type_element(&shader->pool, inst->type));
+        // Each case is one more input to the phis after its switch.
+        if (inst->op == OP_CASE) bytes += min_u32(variable_scalars, MOST_SCALARS_MOVED);
+    }
     return (double)bytes;
 }
 

@@ -125,6 +125,6 @@ void cost_blame(const Shader *shader) {
 }
 
 void lower_blame_calls(Shader *shader) {
-    lower_share_calls(shader);
+    lower_share_calls(shader, NULL);
     cost_blame(shader);
 }

@@ -62,8 +62,16 @@ void lower_specialize(Shader *shader, bool passes_whole_variables);
 // For passes that reorder the shader's functions.
 void function_renumber_calls(Function *function, const uint32_t *new_index);
 
-// Keeps one copy of each heavy function, reached through a loop; see docs/call-sharing.md.
-void lower_share_calls(Shader *shader);
+// Gives the true size of an entry point's DXIL with every call inlined, or 0 if it cannot. The call
+// graph does not show that copies fold away, or that repeated calls merge.
+typedef struct {
+    void *user;
+    size_t (*measure)(void *user, const Function *entry);
+} InlinedGauge;
+
+// Keeps one copy of each heavy function, reached through a loop; see docs/call-sharing.md. `auto`
+// asks the gauge, which may be NULL, where that is cheap and might change its mind.
+void lower_share_calls(Shader *shader, const InlinedGauge *gauge);
 
 // Reports, as notes to the caller's error, the calls that make the code large once
 // lower_share_calls has had its way and the rest is inlined. It may change the shader.

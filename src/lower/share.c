@@ -68,16 +68,17 @@ static void share_as_planned(Shader *shader, const ShareRole *planned) {
     install_shared_functions(shader, sharing.order);
 }
 
-void lower_share_calls(Shader *shader) {
+void lower_share_calls(Shader *shader, const InlinedGauge *gauge) {
     if (shader->options->share_calls == UMBER_SHARE_NEVER || shader->functions.count < 2 ||
         !share_is_promising(shader))
         return;
     lower_specialize(shader, false);
-    const ShareRole *roles = share_plan(shader);
+    const ShareRole *roles = share_plan(shader, gauge);
     if (roles) share_as_planned(shader, roles);
     for (uint32_t i = 0; i < shader->functions.count; i++) {
         Function *function = shader->functions.items[i];
         for (Value value = 1; value < function->insts.count; value++)
-            function->insts.items[value].flags &= (uint16_t) ~(INST_NOT_SHARED | INST_STAYS_UNIFORM);
+            function->insts.items[value].flags &=
+                (uint16_t) ~(INST_NOT_SHARED | INST_STAYS_UNIFORM);
     }
 }

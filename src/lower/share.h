@@ -16,7 +16,7 @@
 enum {
     INST_PINNED = 1 << 15,        // it stays where it is, outside any shared loop
     INST_STAYS_UNIFORM = 1 << 14, // and the target's uniformity analysis depends on its value
-    INST_DIRECT = 1 << 13, // of a CALL that runs too often to go through a loop
+    INST_DIRECT = 1 << 13,        // of a CALL that runs too often to go through a loop
     INST_NOT_SHARED = INST_PINNED | INST_DIRECT,
 };
 
@@ -35,7 +35,7 @@ void share_pin(Shader *shader, const CallGraph *graph, ShareRole *roles);
 // Whether inlining would add enough to look closer.
 bool share_is_promising(const Shader *shader);
 // A role for each function, or NULL if nothing is worth sharing.
-ShareRole *share_plan(Shader *shader);
+ShareRole *share_plan(Shader *shader, const InlinedGauge *gauge);
 
 // Adds a function that takes the pointees of `function`'s pointers and returns their new values.
 uint32_t share_add_by_value(Shader *shader, uint32_t function);

@@ -8,9 +8,12 @@
 
 // In estimated bytes of DXIL.
 enum {
-    ORDINARY_SIZE = 40000, // `auto` leaves alone a shader whose copies add less than this
-    SIZE_GOAL = 40000,     // and shares no more than it takes to get down to this
-    SITE_BYTES = 40,       // a call through a loop
+    ORDINARY_SIZE = 48000,   // `auto` leaves alone a shader that is no larger
+    TOLERABLE_SIZE = 120000, // or this, where sharing would slow it down
+    LEAST_GROWTH = 30000,    // and one that copies add less to
+    SIZE_GOAL = 40000,       // it shares no more than it takes to get down to this
+    LARGEST_MEASURED = 600000,
+    SITE_BYTES = 40, // a call through a loop
     PASSED_SCALAR_BYTES = 5,
     HEAVIEST_THRESHOLD = 2048,
     THRESHOLD_COUNT = 5, // each half of the one before
@@ -169,10 +172,27 @@ static bool has_many_copies(const Shader *shader, const CallGraph *graph, double
 bool share_is_promising(const Shader *shader) {
     CallGraph graph = call_graph_of(shader);
     bool always = shader->options->share_calls == UMBER_SHARE_ALWAYS;
-    return has_many_copies(shader, &graph, always ? 1 : ORDINARY_SIZE);
+    return has_many_copies(shader, &graph, always ? 1 : LEAST_GROWTH);
 }
 
-ShareRole *share_plan(Shader *shader) {
+// Where most of the estimate proves false, most calls fold or merge once they are inlined, and a
+// loop would run them all.
+static bool sharing_pays(const SharePlanner *planner, double shared_bytes,
+                         const InlinedGauge *gauge) {
+    double estimate = planner->inlined_bytes;
+    if (2 * shared_bytes > estimate) return false;
+    if (!gauge || estimate > LARGEST_MEASURED) return true;
+    uint32_t entry = 0;
+    while (!planner->graph.functions[entry].is_entry ||
+           planner->graph.functions[entry].inlined_bytes < estimate)
+        entry++;
+    double measured = (double)gauge->measure(gauge->user, planner->shader->functions.items[entry]);
+    if (measured == 0) return true;
+    return measured > (3 * measured < estimate ? TOLERABLE_SIZE : ORDINARY_SIZE) &&
+           2 * shared_bytes <= measured;
+}
+
+ShareRole *share_plan(Shader *shader, const InlinedGauge *gauge) {
     Context *context = shader->context;
     uint32_t count = shader->functions.count;
     SharePlanner planner = {.shader = shader,
@@ -197,7 +217,7 @@ ShareRole *share_plan(Shader *shader) {
         totals[i] = plan_with_threshold(&planner, HEAVIEST_THRESHOLD >> i);
         if (totals[i] < least) least = totals[i];
     }
-    if (2 * least > inlined) return NULL;
+    if (!sharing_pays(&planner, least, gauge)) return NULL;
     uint32_t choice = 0;
     while (totals[choice] > SIZE_GOAL && 4 * totals[choice] > 5 * least)
         choice++;
