@@ -144,43 +144,6 @@ static ImageAccess image_begin_sampling(Reader *reader, bool compares, bool proj
     return access;
 }
 
-static Value image_query_level(Reader *reader, const ImageAccess *access) {
-    ImageAccess query = {0};
-    for (uint32_t slot = TEXTURE_IMAGE; slot <= TEXTURE_COORDINATES; slot++)
-        query.slots[slot] = access->slots[slot];
-    return image_emit(reader, OP_TEXTURE_QUERY_LEVEL, TYPE_VEC2F, &query);
-}
-
-// The level that gradients select with no anisotropy, as Vulkan defines it.
-static Value image_level_of_gradients(Reader *reader, ImageAccess *access) {
-    Builder *ir = &reader->ir;
-    Value ddx = access->slots[TEXTURE_DDX], ddy = access->slots[TEXTURE_DDY];
-    access->slots[TEXTURE_DDX] = access->slots[TEXTURE_DDY] = 0;
-    if (constant_is_zero(reader->pool, ddx) && constant_is_zero(reader->pool, ddy)) return 0;
-    image_require(reader, access->texture.dimension != DIMENSION_CUBE);
-    Value size = ir_convert(ir, SCALAR_F32, image_ask(reader, OP_TEXTURE_DIMENSIONS, access, 0));
-    Value across =
-        reader_emit(reader, OP_LENGTH, TYPE_F32, ir_binary(ir, OP_MULTIPLY, ddx, size), 0);
-    Value down = reader_emit(reader, OP_LENGTH, TYPE_F32, ir_binary(ir, OP_MULTIPLY, ddy, size), 0);
-    return ir_unary(ir, OP_LOG2, ir_binary(ir, OP_MAX, across, down));
-}
-
-// For operations that have no bias or gradients of their own: folds those into the level.
-static void image_settle_level(Reader *reader, ImageAccess *access) {
-    Builder *ir = &reader->ir;
-    Value *slots = access->slots;
-    if (slots[TEXTURE_DDX]) slots[TEXTURE_LEVEL] = image_level_of_gradients(reader, access);
-    if (access->bias) {
-        Value level = ir_extract(ir, image_query_level(reader, access), 1);
-        slots[TEXTURE_LEVEL] = ir_binary(ir, OP_ADD, level, access->bias);
-    }
-    if (!slots[TEXTURE_LEVEL]) slots[TEXTURE_LEVEL] = constant_zero(reader->pool, TYPE_F32);
-    if (slots[TEXTURE_MIN_LEVEL])
-        slots[TEXTURE_LEVEL] =
-            ir_binary(ir, OP_MAX, slots[TEXTURE_LEVEL], slots[TEXTURE_MIN_LEVEL]);
-    slots[TEXTURE_MIN_LEVEL] = 0;
-}
-
 // Defines the result from what a sample or load gave.
 static void image_define_texel(Reader *reader, const ImageAccess *access, Op op) {
     Builder *ir = &reader->ir;
@@ -204,6 +167,37 @@ static void image_check_offset(Reader *reader, Value offset, int64_t reach) {
     }
 }
 
+static void image_define_sample(Reader *reader, ImageAccess *access) {
+    Value *slots = access->slots;
+    Op op = slots[TEXTURE_LEVEL] ? OP_TEXTURE_SAMPLE_LEVEL
+            : slots[TEXTURE_DDX] ? OP_TEXTURE_SAMPLE_GRAD
+            : access->bias       ? OP_TEXTURE_SAMPLE_BIAS
+                                 : OP_TEXTURE_SAMPLE;
+    if (access->bias) slots[TEXTURE_LEVEL] = access->bias;
+    if (access->texture.texture_class == TEXTURE_DEPTH && op != OP_TEXTURE_SAMPLE) {
+        if (op != OP_TEXTURE_SAMPLE_LEVEL)
+            spirv_fail(&reader->at, "WGSL samples a depth texture with no bias or gradients");
+        slots[TEXTURE_LEVEL] = image_nearest(reader, slots[TEXTURE_LEVEL]);
+    }
+    image_define_texel(reader, access, op);
+}
+
+// Only level 0 needs no recent shader model, and shaders often ask for it by gradients of zero.
+static void image_define_comparison(Reader *reader, ImageAccess *access, bool is_explicit) {
+    Value *slots = access->slots;
+    if (constant_is_zero(reader->pool, slots[TEXTURE_DDX]) &&
+        constant_is_zero(reader->pool, slots[TEXTURE_DDY]) && !slots[TEXTURE_MIN_LEVEL])
+        slots[TEXTURE_DDX] = slots[TEXTURE_DDY] = 0;
+    if (constant_is_zero(reader->pool, slots[TEXTURE_LEVEL])) slots[TEXTURE_LEVEL] = 0;
+    if (access->bias) slots[TEXTURE_LEVEL] = access->bias;
+    if ((slots[TEXTURE_LEVEL] || slots[TEXTURE_DDX]) && !reader_compares_any_texture(reader))
+        spirv_fail(&reader->at, "WGSL compares depth with no bias, gradients or level but 0");
+    Op op = slots[TEXTURE_DDX] ? OP_TEXTURE_SAMPLE_GRAD
+            : is_explicit      ? OP_TEXTURE_SAMPLE_COMPARE_LEVEL
+                               : OP_TEXTURE_SAMPLE_COMPARE;
+    reader_define(reader, image_emit(reader, op, TYPE_F32, access));
+}
+
 static void image_read_sample(Reader *reader) {
     // The eight opcodes count through these three bits.
     uint32_t form = reader->at.op - SpvOpImageSampleImplicitLod;
@@ -219,25 +213,12 @@ static void image_read_sample(Reader *reader) {
     if (slots[TEXTURE_OFFSET]) image_check_offset(reader, slots[TEXTURE_OFFSET], 8);
     if (constant_is_zero(reader->pool, access.bias)) access.bias = 0;
 
-    bool is_depth = access.texture.texture_class == TEXTURE_DEPTH;
-    bool has_level = compares || is_depth ? is_explicit || access.bias : slots[TEXTURE_LEVEL];
-    if (has_level) image_settle_level(reader, &access);
-    if (compares) {
-        if (constant_is_zero(reader->pool, slots[TEXTURE_LEVEL])) slots[TEXTURE_LEVEL] = 0;
-        if (slots[TEXTURE_LEVEL] && !reader_compares_any_texture(reader))
-            spirv_fail(&reader->at, "the target compares depth only at level 0");
-        Op op = has_level ? OP_TEXTURE_SAMPLE_COMPARE_LEVEL : OP_TEXTURE_SAMPLE_COMPARE;
-        reader_define(reader, image_emit(reader, op, TYPE_F32, &access));
-    } else if (has_level) {
-        if (is_depth) slots[TEXTURE_LEVEL] = image_nearest(reader, slots[TEXTURE_LEVEL]);
-        image_define_texel(reader, &access, OP_TEXTURE_SAMPLE_LEVEL);
-    } else {
-        slots[TEXTURE_LEVEL] = access.bias;
-        image_define_texel(reader, &access,
-                           is_explicit   ? OP_TEXTURE_SAMPLE_GRAD
-                           : access.bias ? OP_TEXTURE_SAMPLE_BIAS
-                                         : OP_TEXTURE_SAMPLE);
-    }
+    image_require(reader, !slots[TEXTURE_LEVEL] || !slots[TEXTURE_MIN_LEVEL]);
+
+    if (compares)
+        image_define_comparison(reader, &access, is_explicit);
+    else
+        image_define_sample(reader, &access);
 }
 
 static void image_read_gather(Reader *reader) {
@@ -427,7 +408,7 @@ bool read_image(Reader *reader) {
     case SpvOpImageQuerySamples: image_read_query(reader); return true;
     case SpvOpImageQueryLod: {
         ImageAccess access = image_begin_sampling(reader, false, false);
-        reader_define(reader, image_query_level(reader, &access));
+        reader_define(reader, image_emit(reader, OP_TEXTURE_QUERY_LEVEL, TYPE_VEC2F, &access));
         return true;
     }
     default:

@@ -50,7 +50,7 @@ static const StageBuiltin stage_builtins[BUILTIN_COUNT] = {
 
 static BuiltinValue stage_builtin_value(uint32_t builtin) {
     static const uint16_t numbers[BUILTIN_COUNT] = {
-        // plus 1
+    // plus 1
 #define SPV(name) (SpvBuiltIn##name + 1)
 #define X(id, wgsl, type, inputs, outputs, hlsl, spirv) [BUILTIN_##id] = spirv,
 #include "ir/builtin_values.def"
@@ -243,7 +243,8 @@ static Io stage_attributes(StageSide *side, const SpirvAnnotations *annotations,
         io.blend_source =
             spirv_literal(module, annotations, SpvDecorationIndex, io.blend_source) != 0;
     io.invariant |= spirv_is_decorated(annotations, SpvDecorationInvariant);
-    if (spirv_is_decorated(annotations, SpvDecorationNoPerspective)) io.interpolation = INTERPOLATE_LINEAR;
+    if (spirv_is_decorated(annotations, SpvDecorationNoPerspective))
+        io.interpolation = INTERPOLATE_LINEAR;
     if (spirv_is_decorated(annotations, SpvDecorationFlat)) io.interpolation = INTERPOLATE_FLAT;
     if (spirv_is_decorated(annotations, SpvDecorationCentroid)) io.sampling = SAMPLING_CENTROID;
     if (spirv_is_decorated(annotations, SpvDecorationSample)) io.sampling = SAMPLING_SAMPLE;
@@ -308,17 +309,13 @@ static void stage_visit_variables(StageSide *side) {
     }
 }
 
-// D3D links stages by position as well as by name, so the locations between a vertex and a
-// fragment shader stay even if they are unused.
-static void stage_keep_unused_locations(Reader *reader, const SpirvEntryPoint *entry) {
-    if (reader->stage == UMBER_COMPUTE) return;
-    SpvStorageClass kept =
-        reader->stage == UMBER_VERTEX ? SpvStorageClassOutput : SpvStorageClassInput;
+// A fragment shader may read a location that the vertex shader declares and never writes.
+static void stage_keep_unwritten_outputs(Reader *reader, const SpirvEntryPoint *entry) {
     for (uint32_t word = entry->interface; word < reader->at.count; word++) {
         uint32_t id = spirv_id(&reader->at, word);
         if (reader->meanings[id].kind != MEANING_UNUSED_VARIABLE) continue;
         SpirvCursor variable = spirv_definition(&reader->at, id);
-        if (spirv_word(&variable, 3) == kept &&
+        if (spirv_word(&variable, 3) == SpvStorageClassOutput &&
             spirv_is_decorated(reader_annotations(reader, id), SpvDecorationLocation))
             read_global_variable(reader, id);
     }
@@ -437,7 +434,7 @@ void read_entry_point(Reader *reader, uint32_t index) {
     const Function *callee = reader->shader->functions.items[body];
     if (callee->parameter_count || callee->result != TYPE_VOID)
         spirv_fail(&reader->at, "its function has parameters or a result");
-    stage_keep_unused_locations(reader, entry);
+    if (reader->stage == UMBER_VERTEX) stage_keep_unwritten_outputs(reader, entry);
     stage_visit_variables(&inputs);
     stage_visit_variables(&outputs);
     if (reader->stage == UMBER_VERTEX) stage_slot_of_builtin(&outputs, BUILTIN_POSITION);

@@ -162,8 +162,7 @@ static inline bool reader_has_explicit_layout(AddressSpace space) {
 
 // Whether the target's comparisons take more than depth textures at level 0.
 static inline bool reader_compares_any_texture(const Reader *reader) {
-    UmberTarget target = reader->shader->options->target;
-    return target == UMBER_DXIL || target == UMBER_HLSL || target == UMBER_SPIRV;
+    return reader->shader->options->target != UMBER_WGSL;
 }
 
 // Makes the Globals of a module-scope variable.
