@@ -38,20 +38,15 @@ static const char *const glsl_functions[] = {
 };
 // clang-format on
 
-// Takes `prefix` off the name, if it starts with it.
-static bool glsl_skip_prefix(Text *name, const char *prefix) {
-    uint32_t length = 0;
-    for (; prefix[length]; length++) {
-        if (length == name->length || name->data[length] != prefix[length]) return false;
-    }
-    *name = (Text){name->data + length, name->length - length};
-    return true;
-}
-
+// Whether the name starts with one of `prefixes`, which are sorted. If so, gives what follows.
 static bool glsl_starts_with_any(Text name, const char *const *prefixes, size_t count, Text *rest) {
-    for (size_t i = 0; i < count; i++) {
-        *rest = name;
-        if (prefixes[i][0] == name.data[0] && glsl_skip_prefix(rest, prefixes[i])) return true;
+    for (size_t i = 0; i < count && prefixes[i][0] <= name.data[0]; i++) {
+        uint32_t same = 0;
+        while (same < name.length && name.data[same] == prefixes[i][same])
+            same++;
+        if (prefixes[i][same]) continue;
+        *rest = (Text){name.data + same, name.length - same};
+        return true;
     }
     return false;
 }
@@ -61,9 +56,9 @@ static bool glsl_starts_with_digit(Text name) {
 }
 
 static bool glsl_is_plain_type_name(Text name) {
-    static const char *const shapes[] = {"vec", "mat"};
-    static const char *const handles[] = {"sampler", "image", "texture", "subpassInput"};
-    static const char *const handle_kinds[] = {"Cube", "Buffer", "Shadow", "External", "MS"};
+    static const char *const shapes[] = {"mat", "vec"};
+    static const char *const handles[] = {"image", "sampler", "subpassInput", "texture"};
+    static const char *const handle_kinds[] = {"Buffer", "Cube", "External", "MS", "Shadow"};
     Text rest, kind;
     if (glsl_starts_with_any(name, shapes, COUNT_OF(shapes), &rest))
         return glsl_starts_with_digit(rest) && (rest.length == 1 || rest.data[1] == 'x');
@@ -96,18 +91,22 @@ static bool glsl_is_in_family(Text name) {
     };
     // clang-format on
     Text rest;
-    return glsl_starts_with_any(name, families, COUNT_OF(families), &rest) &&
-           !memchr(name.data, '_', name.length);
+    return glsl_starts_with_any(name, families, COUNT_OF(families), &rest);
 }
 
 bool glsl_is_reserved(Text name, bool is_member) {
-    static const char *const prefixes[] = {"gl_", "GL_", "webgl_", "_webgl_"};
+    static const char *const prefixes[] = {"GL_", "_webgl_", "gl_", "webgl_"};
+    bool has_capital = false, has_underscore = false;
+    for (uint32_t i = 0; i < name.length; i++) {
+        has_capital |= name.data[i] >= 'A' && name.data[i] <= 'Z';
+        has_underscore |= name.data[i] == '_';
+    }
     Text rest;
-    if (glsl_starts_with_any(name, prefixes, COUNT_OF(prefixes), &rest)) return true;
-    if (name.data[name.length - 1] == '_') return false;
-    if (name_is_among(name, glsl_keywords, COUNT_OF(glsl_keywords)) || glsl_is_type_name(name))
-        return true;
+    if (name_is_among(name, glsl_keywords, COUNT_OF(glsl_keywords))) return true;
+    if (has_underscore) return glsl_starts_with_any(name, prefixes, COUNT_OF(prefixes), &rest);
+    if (glsl_is_type_name(name)) return true;
     // Mesa takes every `.length` for the method.
     if (is_member) return text_equal(name, TEXT_LITERAL("length"));
-    return name_is_among(name, glsl_functions, COUNT_OF(glsl_functions)) || glsl_is_in_family(name);
+    return name_is_among(name, glsl_functions, COUNT_OF(glsl_functions)) ||
+           (has_capital && glsl_is_in_family(name));
 }

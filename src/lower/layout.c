@@ -150,8 +150,8 @@ static void split_store(Builder *ir, SplitDepth depth, Value pointer, Value valu
 }
 
 // How far to split an instruction; `depths` has a SplitDepth for each global.
-static SplitDepth split_depth_of(const Shader *shader, const uint8_t *depths,
-                                 const Function *function, const Inst *inst) {
+static inline SplitDepth split_depth_of(const Shader *shader, const uint8_t *depths,
+                                        const Function *function, const Inst *inst) {
     if (inst->op != OP_LOAD && inst->op != OP_STORE) return SPLIT_NOTHING;
     Type type = inst->op == OP_LOAD ? inst->type : value_type(shader, function, inst->b);
     if (type_is_numeric(type) && !type_is_matrix(type)) return SPLIT_NOTHING;

@@ -36,7 +36,7 @@ def spirv_refusals(outputs: Mapping[str, umber.Output]) -> dict[str, str]:
     batches = collections.defaultdict(list)
     for name, output in outputs.items():
         batches[oldest_vulkan(output)].append(name)
-    refusals = {}
+    refusals: dict[str, str] = {}
     for environment, names in batches.items():
         with tempfile.TemporaryDirectory() as folder:
             for i, name in enumerate(names):
@@ -51,7 +51,8 @@ def spirv_refusals(outputs: Mapping[str, umber.Output]) -> dict[str, str]:
 
 def glsl_refusals(outputs: Mapping[str, umber.Output]) -> dict[str, str]:
     """What glslang says against each shader that it refuses."""
-    names, refusals = list(outputs), {}
+    names = list(outputs)
+    refusals: dict[str, str] = {}
     for start in range(0, len(names), GLSLANG_BATCH):
         with tempfile.TemporaryDirectory() as folder:
             files = []
@@ -131,7 +132,7 @@ class Glsl(Route):
 
 
 class GlslOnVulkan(Route):
-    """For compute shaders on buffers whose GLSL extensions llvmpipe lacks: glslang compiles them."""
+    """Through glslang, for compute shaders on buffers whose extensions llvmpipe lacks."""
 
     UNIFORM_SHIFT = 16  # Vulkan has one range of bindings for both kinds of buffer
 

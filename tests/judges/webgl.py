@@ -17,9 +17,14 @@ from .opengl import Named, describe_format
 TARGETS = {"1d": "2D", "2d": "2D", "2d-array": "2D_ARRAY", "cube": "CUBE_MAP", "3d": "3D"}
 TOPOLOGIES = {"triangle-list": "TRIANGLES", "triangle-strip": "TRIANGLE_STRIP"}
 ARRAYS = {
-    "BYTE": "Int8Array", "SHORT": "Int16Array", "INT": "Int32Array", "FLOAT": "Float32Array",
-    "UNSIGNED_BYTE": "Uint8Array", "UNSIGNED_SHORT": "Uint16Array",
-    "UNSIGNED_INT": "Uint32Array", "HALF_FLOAT": "Uint16Array",
+    "BYTE": "Int8Array",
+    "SHORT": "Int16Array",
+    "INT": "Int32Array",
+    "FLOAT": "Float32Array",
+    "UNSIGNED_BYTE": "Uint8Array",
+    "UNSIGNED_SHORT": "Uint16Array",
+    "UNSIGNED_INT": "Uint32Array",
+    "HALF_FLOAT": "Uint16Array",
 }
 
 
@@ -77,8 +82,11 @@ def _draw(draw: Draw) -> dict[str, Any]:
     return {
         "target": _texture(target.texture),
         "depth": draw.depth and _texture(draw.depth.texture),
-        "bindings": bindings, "attributes": attributes, "topology": TOPOLOGIES[draw.topology],
-        "count": draw.count, "instances": draw.instances,
+        "bindings": bindings,
+        "attributes": attributes,
+        "topology": TOPOLOGIES[draw.topology],
+        "count": draw.count,
+        "instances": draw.instances,
     }
 
 
