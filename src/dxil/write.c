@@ -2,9 +2,9 @@
 #include "dxil/write.h"
 
 #include "dxil/module.h"
+#include "ir/expand_doubles.h"
 
 enum { LOWEST_DXIL_MODEL = 60 };
-#include "ir/expand_doubles.h"
 
 static bool dxil_has(const void *shader, Op op, Type operand) {
     const UmberEmitOptions *options = ((const Shader *)shader)->options;
