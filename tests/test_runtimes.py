@@ -638,7 +638,7 @@ def check_corpus(microsoft, cases, title):
         f"{entry} {runtime} {model}": (entry, runtime, model) for entry, runtime, model in cases
     }
     sweep(named, lambda name: check(named[name])).assert_none(title)
-    assert 14 <= len(refused) <= 40
+    assert len(refused) == 15
 
 
 def test_the_real_corpus_under_each_preset(microsoft):
