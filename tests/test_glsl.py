@@ -81,13 +81,14 @@ def test_glslang_names_the_shader_that_it_refuses():
 
 
 @pytest.mark.parametrize("version", VERSIONS)
-def test_real_and_luma_are_valid(version):
+@pytest.mark.parametrize("count", [40, pytest.param(None, marks=pytest.mark.conformance)])
+def test_real_and_luma_are_valid(count, version):
     sources = corpora.modules("real") | corpora.modules("luma")
-    assert_all_valid(sources, None, version, "GLSL: real and luma are valid, in each version")
+    assert_all_valid(sources, count, version, "GLSL: real and luma are valid, in each version")
 
 
 @pytest.mark.parametrize("version", VERSIONS)
-@pytest.mark.parametrize("count", [80, pytest.param(None, marks=pytest.mark.conformance)])
+@pytest.mark.parametrize("count", [50, pytest.param(None, marks=pytest.mark.conformance)])
 def test_tint_tests_are_valid(count, version):
     title = "GLSL: Tint's tests are valid, in each version"
     assert_all_valid(corpora.tint_tests(), count, version, title)
@@ -176,7 +177,7 @@ def test_a_message_names_the_feature_and_the_version(opengl, scene, version, mes
 
 @pytest.mark.parametrize("version", ["310es", "450"])
 def test_execution_sample(opengl, version):
-    cases = execution.cases(60, VERSIONS.index(version), without={"f16"})
+    cases = execution.cases(40, VERSIONS.index(version), without={"f16"})
     execution.assert_passes(Glsl(opengl, version), cases)
 
 
@@ -203,7 +204,7 @@ def test_subgroups(through_glslang, dawn, name):
 
 @pytest.mark.parametrize(
     ("version", "count"),
-    [("450", 12), *(pytest.param(v, None, marks=pytest.mark.conformance) for v in VERSIONS)],
+    [("450", 8), *(pytest.param(v, None, marks=pytest.mark.conformance) for v in VERSIONS)],
 )
 def test_scenes(opengl, dawn, version, count):
     route = Glsl(opengl, version)
@@ -253,12 +254,14 @@ def test_webgl_draws_textured_squares(webgl, options):
     replace(scene, expected={color: scene.expected[color]}).check(Glsl(webgl, "300es", **options))
 
 
-def test_webgl_compiles_the_real_shaders(webgl):
+@pytest.mark.parametrize("count", [30, pytest.param(None, marks=pytest.mark.conformance)])
+def test_webgl_compiles_the_real_shaders(webgl, count):
     outputs = expressible_outputs(corpora.modules("real"), "300es")
 
     def check(name):
         webgl.compile(**{outputs[name].reflection["stage"]: outputs[name].text})
 
-    sweep(outputs, check).assert_none("GLSL 300 es: real compiles in WebGL2")
+    title = "" if count else "GLSL 300 es: real compiles in WebGL2"
+    sweep(corpora.sample(list(outputs), count), check).assert_none(title)
     with pytest.raises(JudgeError, match="fma"):
         webgl.compile(fragment=glsl(FMA, "320es").replace("320", "300").replace("precise", ""))

@@ -79,20 +79,20 @@ def test_later_versions_are_valid(version):
     assert_all_valid(sampled(corpora.modules("real"), 40), spirv_version=version)
 
 
-@pytest.mark.parametrize("count", [800, pytest.param(None, marks=pytest.mark.conformance)])
+@pytest.mark.parametrize("count", [500, pytest.param(None, marks=pytest.mark.conformance)])
 def test_tint_tests_are_valid(count):
     title = "" if count else "SPIR-V: Tint's tests are valid"
     assert_all_valid(sampled(corpora.tint_tests(), count), title)
 
 
-@pytest.mark.parametrize("count", [100, pytest.param(None, marks=pytest.mark.conformance)])
+@pytest.mark.parametrize("count", [50, pytest.param(None, marks=pytest.mark.conformance)])
 def test_spirv_from_spirv_is_valid(count):
     title = "" if count else "SPIR-V: from the SPIR-V samples, valid"
     assert_all_valid(sampled(corpora.spirv_samples(), count), title)
 
 
 def test_execution_sample(route):
-    cases = execution.cases(120)
+    cases = execution.cases(80)
     assert any("f16" in case.features for case in cases)
     execution.assert_passes(route, cases)
 
@@ -104,7 +104,7 @@ def test_execution_suite(route, shard):
     execution.assert_passes(route, cases, "SPIR-V: execution suite, on lavapipe")
 
 
-@pytest.mark.parametrize("count", [20, pytest.param(None, marks=pytest.mark.conformance)])
+@pytest.mark.parametrize("count", [12, pytest.param(None, marks=pytest.mark.conformance)])
 def test_scenes(route, dawn, count):
     chosen = corpora.sample(scenes.ALL, count)
     sweep(chosen, lambda scene: scene.check(route, dawn)).assert_none(

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-// Zeros with more scalars than this are made by a loop. GLSL has no short way to write them.
-enum { GLSL_SPELLED_ZEROS = 32 };
+// Zeros with more scalars than a matrix are made by a loop. GLSL has no short way to write them.
+enum { GLSL_SPELLED_ZEROS = 16 };
 
 static const struct {
     const char *name, *prefix, *suffix; // of the scalar, of a vector or matrix, and of a literal

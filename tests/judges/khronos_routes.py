@@ -68,28 +68,26 @@ def glsl_refusals(outputs: Mapping[str, umber.Output]) -> dict[str, str]:
     return refusals
 
 
-def _given(work: Pass, place: Mapping[str, int]) -> Binding:
-    (binding,) = (
-        b for b in work.bindings if (b.group, b.binding) == (place["group"], place["binding"])
-    )
-    return binding
-
-
 def _combined_bindings(work: Pass, reflection: Any) -> list[tuple[Binding, str]]:
     """One stage's bindings, with the names that the code has for them."""
+    given = {(b.group, b.binding, b.kind == "sampler"): b for b in work.bindings}
+
+    def moved(place: Any, target: Any, is_sampler: bool = False) -> Binding:
+        binding = given[place["group"], place["binding"], is_sampler]
+        return replace(binding, group=target["space"], binding=target["index"])
+
     pairs = reflection["sampler_pairs"]
     paired = [(pair["texture"]["group"], pair["texture"]["binding"]) for pair in pairs]
-    rows = [
-        (row, row["target"], row.get("name_in_code"))
+    bindings = [
+        (moved(row, row["target"]), row.get("name_in_code", ""))
         for row in reflection["bindings"]
         if "sampler" not in row["kind"] and (row["group"], row["binding"]) not in paired
     ]
-    rows += [(pair["texture"], pair["target"], pair["name"]) for pair in pairs]
-    rows += [(pair["sampler"], pair["target"], "") for pair in pairs if pair["sampler"]]
-    return [
-        (replace(_given(work, place), group=target["space"], binding=target["index"]), name or "")
-        for place, target, name in rows
-    ]
+    for pair in pairs:
+        bindings.append((moved(pair["texture"], pair["target"]), pair["name"] or ""))
+        if pair["sampler"]:
+            bindings.append((moved(pair["sampler"], pair["target"], is_sampler=True), ""))
+    return bindings
 
 
 class Spirv(Route):
