@@ -3,6 +3,7 @@
 import random
 import re
 import struct
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -94,7 +95,7 @@ INCONSISTENT = [
     ({"body": "%x = OpBitcast %vec2 %one"}, "OpBitcast", "not numbers of one size"),
     ({"body": "%x = OpSelect %to_local %true %local %local"}, "OpSelect", "cannot use as data"),
     ({"body": "%x = OpDPdx %float %half"}, "OpDPdx", "only fragment shaders"),
-    ({"body": "%x = OpAtomicIAdd %uint %local %one %zero %one"}, "OpAtomicIAdd", "workgroup memory"),
+    ({"body": "%x = OpAtomicIAdd %uint %local %one %zero %one"}, "OpAtomicIAdd", "or workgroup"),
     ({"body": "%x = OpFunctionCall %void %main"}, "OpFunctionCall", "recursive"),
     ({"body": "OpBranch %one\n%next = OpLabel"}, "OpBranch", "not a block of this function"),
     ({"body": "%next = OpLabel"}, "OpLabel", "has no terminator"),
@@ -237,7 +238,8 @@ def test_long_chains_compile():
     ends = "".join(f"OpBranch %end{i}\n%end{i} = OpLabel\n" for i in reversed(range(count)))
     umber.compile(assembled("".join(step.format(i=i) for i in range(count)) + ends))
 
-    link = "%f{i} = OpFunction %void None %of_nothing\n%l{i} = OpLabel\n{call}\nOpReturn\nOpFunctionEnd\n"
+    link = "%f{i} = OpFunction %void None %of_nothing\n%l{i} = OpLabel\n"
+    link += "{call}\nOpReturn\nOpFunctionEnd\n"
     calls = [f"%c{i} = OpFunctionCall %void %f{i + 1}" for i in range(count)] + [""]
     functions = "".join(link.format(i=i, call=call) for i, call in enumerate(calls))
     umber.compile(assembled("%x = OpFunctionCall %void %f0", functions=functions))
@@ -257,7 +259,7 @@ def test_types_that_grow_meet_a_limit(shape, count, limit):
     assert limit in refusal(assembled(declarations=types), umber.LIMIT).text
 
 
-# ---- Specialisation, bindings and Vulkan's conventions --------------------------------------------
+# ---- Specialisation, bindings and Vulkan's conventions ------------------------------------------
 
 SPECIALISED = """
 layout(constant_id = 7) const uint value = 1;
@@ -295,7 +297,8 @@ def test_read_only_images(mode, classes):
         layout(binding = 1, r32f) uniform image2D unwritten;
         layout(binding = 2, r32f) uniform image2D written;
         void main() {
-            imageStore(written, ivec2(0), imageLoad(declared, ivec2(0)) + imageLoad(unwritten, ivec2(0)));
+            ivec2 at = ivec2(0);
+            imageStore(written, at, imageLoad(declared, at) + imageLoad(unwritten, at));
         }""")  # fmt: skip
     bindings = umber.compile(module, read_only_images=mode).reflection["bindings"]
     assert "".join(row["register_class"] for row in bindings) == classes
@@ -333,65 +336,17 @@ def test_guards_come_on_request(microsoft, vkd3d):
     assert len(umber.compile(module).code) < len(code)
 
 
-# What neither lavapipe nor vkd3d runs here. Each has a word that its disassembly must hold.
-VALIDATED = {
-    "viewID": ("vertex", """#extension GL_EXT_multiview : enable
-        void main() { gl_Position = vec4(gl_ViewIndex); }"""),
-    "SV_RenderTargetArrayIndex": ("vertex", """#extension GL_ARB_shader_viewport_layer_array : enable
-        out float gl_CullDistance[1];
-        void main() { gl_Layer = gl_DrawID; gl_ViewportIndex = gl_BaseInstance;
-                      gl_CullDistance[0] = gl_BaseVertex; gl_PointSize = 2; }"""),
-    "waveGetLaneIndex": ("vertex", """#extension GL_KHR_shader_subgroup_arithmetic : enable
-        void main() { gl_Position = vec4(subgroupInclusiveMax(gl_VertexIndex), gl_SubgroupSize, 0, 1); }"""),
-    "SV_StencilRef": ("fragment", """#extension GL_ARB_shader_stencil_export : enable
-        layout(depth_greater) out float gl_FragDepth;
-        void main() { gl_FragStencilRefARB = gl_PrimitiveID + gl_Layer + gl_ViewportIndex;
-                      gl_FragDepth = gl_SamplePosition.x + gl_PointCoord.y; gl_SampleMask[0] = gl_SampleID; }"""),
-    "SV_Barycentrics": ("fragment", """#extension GL_EXT_fragment_shader_barycentric : enable
-        layout(location = 0) out vec3 colour;
-        void main() { colour = gl_BaryCoordNoPerspEXT; }"""),
-    "SV_ShadingRate": ("fragment", """#extension GL_EXT_fragment_shading_rate : enable
-        layout(location = 0) out int rate;
-        void main() { rate = gl_ShadingRateEXT; }"""),
-    "SV_Target +1": ("fragment", """
-        layout(location = 0, index = 0) out vec4 colour;
-        layout(location = 0, index = 1) out vec4 weight;
-        void main() { colour = vec4(1); weight = vec4(0.5); }"""),
-    "dx.op.discard": ("fragment", """#extension GL_EXT_demote_to_helper_invocation : enable
-        layout(location = 0) out float colour;
-        void main() { if (gl_FragCoord.x > 3) demote; colour = dFdx(float(helperInvocationEXT() || gl_HelperInvocation)); }"""),
-    "sampleCmpLevel\\.": ("fragment", """
-        layout(binding = 0) uniform sampler2DShadow a;
-        layout(binding = 1) uniform sampler1DArrayShadow b;
-        layout(location = 0) in vec3 at;
-        layout(location = 0) out vec4 colour;
-        void main() { colour = vec4(textureLod(a, at, at.x), textureGrad(a, at, at.xy, at.yx),
-                                    texture(a, at, 1), texture(b, at)); }"""),
-    "2darrayMS": ("fragment", """
-        layout(binding = 0) uniform sampler2DMSArray a;
-        layout(binding = 1) uniform isampler2D b;
-        layout(binding = 2, rgba8) uniform imageCubeArray c;
-        layout(binding = 3, input_attachment_index = 0) uniform subpassInputMS d;
-        layout(location = 0) out vec4 colour;
-        void main() { colour = texelFetch(a, textureSize(a), textureSamples(a)) + texture(b, gl_FragCoord.xy)
-                             + imageLoad(c, imageSize(c)) + subpassLoad(d, 1); }"""),
-    "atomicBinOp.i64": ("compute", """#extension GL_EXT_shader_atomic_int64 : enable
-        #extension GL_EXT_shader_explicit_arithmetic_types_int64 : enable
-        layout(binding = 0) buffer Data { uint64_t most; int64_t sum; };
-        shared int64_t own;
-        void main() { atomicMax(most, 1ul << 40); atomicAdd(sum, atomicExchange(own, 3l)); }"""),
-    "globallycoherent|i1 true, i1 false, i1 false": ("compute", """#pragma use_vulkan_memory_model
-        #extension GL_KHR_memory_scope_semantics : enable
-        layout(binding = 0) devicecoherent buffer Data { uint data[]; };
-        void main() { data[0] = data[1]; memoryBarrierBuffer(); }"""),
-}  # fmt: skip
+# What neither lavapipe nor vkd3d runs here. Each file's first line has a pattern for its DXIL.
+VALIDATED = sorted((Path(__file__).parent / "spirv_input/validated").iterdir())
 
 
-@pytest.mark.parametrize("word", VALIDATED)
-def test_rarer_features_give_valid_dxil(word, microsoft):
-    code = umber.compile(glsl(*VALIDATED[word], "vulkan1.2")).code
+@pytest.mark.parametrize("file", VALIDATED, ids=lambda file: file.name)
+def test_rarer_features_give_valid_dxil(file, microsoft):
+    text = file.read_text()
+    stage = {".vert": "vertex", ".frag": "fragment", ".comp": "compute"}[file.suffix]
+    code = umber.compile(khronos.glslang_spirv(text, stage, "vulkan1.2")).code
     microsoft.validate(code)
-    assert re.search(word, microsoft.disassemble(code))
+    assert re.search(text.splitlines()[0].removeprefix("// DXIL: "), microsoft.disassemble(code))
 
 
 @judged

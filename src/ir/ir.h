@@ -98,8 +98,9 @@ const char *op_wgsl_name(Op op); // or NULL
 const char *op_name(Op op);      // WGSL's, or else its id
 
 // The slots in a texture operation's list. Each operand has the type that WGSL allows, so integers
-// may be signed or not. A depth texture gives an f32, except when gathered. From SPIR-V, for DXIL,
-// HLSL and SPIR-V alone: a sampled texture may be compared too, and a comparison may have a level.
+// may be signed or not. A depth texture gives an f32, except when gathered. From SPIR-V, for any
+// target but WGSL: a sampled texture may be compared too; SAMPLE_COMPARE may have a bias and
+// SAMPLE_COMPARE_LEVEL a level; and SAMPLE_GRAD compares if it has a reference.
 typedef enum {
     TEXTURE_IMAGE,
     TEXTURE_SAMPLER,
@@ -164,7 +165,7 @@ typedef struct {
 } Function;
 
 static inline Value *inst_list(const Function *function, const Inst *inst) {
-    return function->extra.items + inst->b;
+    return inst->b ? function->extra.items + inst->b : function->extra.items; // which may be NULL
 }
 
 // Copies an instruction's values to `scratch` unless they are a list. Some may be 0.

@@ -199,6 +199,26 @@ static Value extended_ldexp(Reader *reader) {
     return ir_binary(&reader->ir, OP_LDEXP, value, exponent);
 }
 
+// ---- Inputs ------------------------------------------------------------------------------------
+
+static Value extended_interpolate(Reader *reader, Op op) {
+    Builder *ir = &reader->ir;
+    reader_require_stage(reader, UMBER_FRAGMENT);
+    if (reader->shader->options->target != UMBER_DXIL)
+        spirv_fail(&reader->at, "interpolation functions are supported only for DXIL");
+    Inst interpolation = {.op = op};
+    if (op == OP_INTERPOLATE_AT_SAMPLE) interpolation.a = reader_index(reader, EXTENDED_FIRST + 1);
+    if (op == OP_INTERPOLATE_AT_OFFSET) {
+        Value offset = reader_operand(reader, EXTENDED_FIRST + 1, OF_FLOATS);
+        offset = reader_cast(reader, ir_convert(ir, SCALAR_F32, offset), TYPE_VEC2F);
+        offset = ir_binary(ir, OP_MULTIPLY, offset, ir_float_like(ir, offset, 16));
+        offset = ir_binary(ir, OP_MAX, offset, ir_float_like(ir, offset, -8));
+        offset = ir_binary(ir, OP_MIN, offset, ir_float_like(ir, offset, 7));
+        interpolation.a = ir_convert(ir, SCALAR_I32, ir_unary(ir, OP_FLOOR, offset));
+    }
+    return reader_interpolate(reader, reader_pointer(reader, EXTENDED_FIRST), interpolation);
+}
+
 static Value extended_irregular(Reader *reader, GLSLstd450 instruction) {
     switch (instruction) {
     case GLSLstd450Determinant: {
@@ -207,6 +227,12 @@ static Value extended_irregular(Reader *reader, GLSLstd450 instruction) {
         return reader_emit(reader, OP_DETERMINANT, type, matrix, 0);
     }
     case GLSLstd450MatrixInverse: return extended_inverse(reader);
+    case GLSLstd450InterpolateAtCentroid:
+        return extended_interpolate(reader, OP_INTERPOLATE_AT_CENTROID);
+    case GLSLstd450InterpolateAtSample:
+        return extended_interpolate(reader, OP_INTERPOLATE_AT_SAMPLE);
+    case GLSLstd450InterpolateAtOffset:
+        return extended_interpolate(reader, OP_INTERPOLATE_AT_OFFSET);
     case GLSLstd450Ldexp: return extended_ldexp(reader);
     case GLSLstd450Length: return extended_length(reader, OP_LENGTH);
     case GLSLstd450Distance: return extended_length(reader, OP_DISTANCE);

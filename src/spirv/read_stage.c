@@ -25,6 +25,7 @@ typedef struct {
     uint32_t location; // the next one, within a variable
     uint32_t distance_count;
     DepthMode depth_mode;
+    Inst interpolation; // with an op, the walk fills a copy of an input by it, and has no slots
 } StageSide;
 
 typedef struct {
@@ -129,6 +130,7 @@ static void stage_declare_builtin(StageSide *side, StageSlot *slot, Type type, I
 
 static void stage_visit_builtin(StageSide *side, Meaning pointer, uint32_t builtin, Io io) {
     Reader *reader = side->reader;
+    if (side->interpolation.op) spirv_fail(&reader->at, "a builtin cannot be interpolated again");
     bool is_derived = builtin == SpvBuiltInDeviceIndex || builtin == SpvBuiltInHelperInvocation ||
                       (builtin >= SpvBuiltInSubgroupEqMask && builtin <= SpvBuiltInSubgroupLtMask);
     if (is_derived && !side->is_output) {
@@ -185,6 +187,8 @@ static StageSlot *stage_location_slot(StageSide *side, Text name, Type type, Io 
     if (side->moves) return slot;
     uint32_t mask = (1u << end) - (1u << first);
     if (slot->component_mask & mask || slot->io.location != io.location ||
+        slot->io.interpolation != io.interpolation ||
+        scalar_is_float(type_scalar(slot->type)) != scalar_is_float(type_scalar(type)) ||
         scalar_bits(type_scalar(slot->type)) != scalar_bits(type_scalar(type)))
         spirv_fail(&reader->at, "it clashes with another at location %u", io.location);
     slot->component_mask |= mask;
@@ -206,6 +210,24 @@ static Value stage_visit_location(StageSide *side, Text name, Type type, Io io, 
     for (uint32_t i = 0; !slot->whole && i < width; i++)
         slot->components[io.component + i] = ir_extract(ir, output, i);
     return 0;
+}
+
+static void stage_interpolate_vector(StageSide *side, Meaning pointer, Type type, Io io) {
+    Builder *ir = &side->reader->ir;
+    Scalar scalar = type_scalar(type);
+    uint32_t location = side->location, width = type_width(type);
+    side->location += scalar_bits(scalar) == 64 && width > 2 ? 2 : 1;
+    if ((scalar != SCALAR_F32 && scalar != SCALAR_F16) || io.interpolation == INTERPOLATE_FLAT ||
+        io.component + width > 4)
+        return;
+    Value components[4];
+    for (uint32_t i = 0; i < width; i++) {
+        Inst inst = side->interpolation;
+        inst.type = type_of_scalar(scalar);
+        inst.b = 4 * location + io.component + i;
+        components[i] = ir_append(ir, inst);
+    }
+    reader_store(side->reader, pointer, ir_construct(ir, type, components, width));
 }
 
 // No target passes 64-bit numbers between stages, so each goes as two words, two to a location.
@@ -275,7 +297,10 @@ static void stage_visit(StageSide *side, Meaning pointer, const SpirvAnnotations
     if (!is_struct && type->op != SpvOpTypeArray && type->op != SpvOpTypeMatrix) {
         if (!io.has_location) spirv_fail(&reader->at, "it has no Location or BuiltIn decoration");
         if (reader->stage == UMBER_COMPUTE) spirv_fail(&reader->at, "this stage has no locations");
-        stage_visit_vector(side, pointer, name, io);
+        if (side->interpolation.op)
+            stage_interpolate_vector(side, pointer, type->value, io);
+        else
+            stage_visit_vector(side, pointer, name, io);
         return;
     }
     for (uint32_t i = 0; i < type->count; i++) {
@@ -319,6 +344,35 @@ static void stage_keep_unwritten_outputs(Reader *reader, const SpirvEntryPoint *
             spirv_is_decorated(reader_annotations(reader, id), SpvDecorationLocation))
             read_global_variable(reader, id);
     }
+}
+
+// The access chain of `pointer`, from another root. Recurses as deep as types nest.
+static Value stage_follow_chain(Builder *ir, Value pointer, Value root) {
+    if (value_is_global(pointer)) return root;
+    Inst step = *ir_inst(ir, pointer);
+    Value whole = stage_follow_chain(ir, step.a, root);
+    return step.op == OP_MEMBER ? ir_member(ir, whole, step.b) : ir_element(ir, whole, step.b);
+}
+
+// Interpolates the whole variable, so that any index works. What is not read is dead code.
+Value reader_interpolate(Reader *reader, Meaning pointer, Inst interpolation) {
+    Builder *ir = &reader->ir;
+    Value root = value_root(ir->function, pointer.value);
+    reader_charge(reader, reader->stage_variables.count);
+    for (uint32_t i = 0; i < reader->stage_variables.count; i++) {
+        uint32_t id = reader->stage_variables.items[i];
+        Meaning copy = reader->meanings[id];
+        SpirvCursor variable = spirv_definition(&reader->at, id);
+        if (copy.value != root ||
+            reader_type_of(reader, variable.words[1])->storage != SpvStorageClassInput)
+            continue;
+        Value value = ir_load(ir, root);
+        copy.value = ir_var(ir, ir_type(ir, value), value);
+        StageSide side = {.reader = reader, .moves = true, .interpolation = interpolation};
+        stage_visit(&side, copy, reader_annotations(reader, id), (Text){0}, (Io){0});
+        return ir_load(ir, stage_follow_chain(ir, pointer.value, copy.value));
+    }
+    spirv_fail(&reader->at, "the operand does not point into an input");
 }
 
 // ---- The function ------------------------------------------------------------------------------

@@ -211,6 +211,8 @@ void read_repair_escapes(Shader *shader, Function *function);
 void read_entry_point(Reader *reader, uint32_t index);
 // The value of a builtin input, declared or not.
 Value reader_builtin_input(Reader *reader, BuiltinValue builtin);
+// The value at a pointer into an input, by one of the INTERPOLATE operations.
+Value reader_interpolate(Reader *reader, Meaning pointer, Inst interpolation);
 // The lanes whose index is less than `count`, as a vec4u.
 Value reader_lanes_below(Reader *reader, Value count);
 

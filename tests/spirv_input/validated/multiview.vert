@@ -1,0 +1,6 @@
+// DXIL: viewID
+#version 460
+#extension GL_EXT_multiview : enable
+void main() {
+    gl_Position = vec4(gl_ViewIndex);
+}
