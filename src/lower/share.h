@@ -49,7 +49,8 @@ typedef struct {
     Type type;
     uint32_t kind, next_free; // a place in `kinds`, and one in `slots` plus one
     uint32_t origin;          // of its occupant, if it has only one
-    uint32_t deepest;         // the greatest rank of a function that uses it
+    // Of an argument or result: it travels between these ranks, from a caller's to a callee's.
+    uint32_t highest, deepest;
     Value variable, parameter;
 } Slot;
 

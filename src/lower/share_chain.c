@@ -2,7 +2,8 @@
 #include "lower/share.h"
 
 static bool is_shared_call(const Sharing *sharing, const Inst *inst) {
-    return inst->op == OP_CALL && !(inst->flags & INST_NOT_SHARED) && sharing->roles[inst->a].is_shared;
+    return inst->op == OP_CALL && !(inst->flags & INST_NOT_SHARED) &&
+           sharing->roles[inst->a].is_shared;
 }
 
 static Routine whole_function(const Sharing *sharing, uint32_t index) {
@@ -57,10 +58,13 @@ static void place_callees(Chain *chain, Routine *routine, uint32_t level) {
 }
 
 static uint32_t take_passing_slot(Context *context, SlotSet *set, const Inst *value,
-                                  uint32_t rank) {
-    uint32_t slot = slot_take(context, set, value->type, value->origin);
-    set->slots.items[slot].deepest = max_u32(set->slots.items[slot].deepest, rank);
-    return slot;
+                                  const ChainLink *callee) {
+    uint32_t place = slot_take(context, set, value->type, value->origin);
+    Slot *slot = &set->slots.items[place];
+    uint32_t caller_rank = 2 * callee->first_caller;
+    slot->highest = slot->deepest ? min_u32(slot->highest, caller_rank) : caller_rank;
+    slot->deepest = max_u32(slot->deepest, callee->rank);
+    return place;
 }
 
 static void assign_passing_slots(Chain *chain, uint32_t index) {
@@ -69,13 +73,13 @@ static void assign_passing_slots(Chain *chain, uint32_t index) {
     ChainLink *link = &chain->sharing->links[index];
     link->argument_slots = NEW(context, uint32_t, function->parameter_count);
     for (uint32_t i = 0; i < function->parameter_count; i++)
-        link->argument_slots[i] = take_passing_slot(context, &chain->arguments,
-                                                    &function->insts.items[i + 1], link->rank);
+        link->argument_slots[i] =
+            take_passing_slot(context, &chain->arguments, &function->insts.items[i + 1], link);
     for (uint32_t i = function->parameter_count; i-- > 0;)
         slot_release(&chain->arguments, link->argument_slots[i]);
     if (function->result != TYPE_VOID) {
         Inst result = {.type = function->result};
-        link->result_slot = take_passing_slot(context, &chain->results, &result, link->rank);
+        link->result_slot = take_passing_slot(context, &chain->results, &result, link);
         slot_release(&chain->results, link->result_slot);
     }
     ChainLevel *caller = &chain->levels.items[link->first_caller];

@@ -9,7 +9,7 @@
 //             default: { callee = request; leaving = 1; }
 //         }
 //         switch callee { case 9: { result = heavy(arguments); } default: { the next level } }
-//         if leaving > 0 { break; }
+//         if leaving != 0 { break; }
 //     }
 //
 // One more loop surrounds this for each depth of the source's loops, and `leaving` counts those to
@@ -37,7 +37,8 @@ typedef struct {
     bool passes_through;
     Value request, turn, next, callee, leaving;
     Value turn_switch; // the one that is being written
-    // A host's jumps out of its stretch wait until after the loops. `jump` is a place here plus one.
+    // A host's jumps out of its stretch wait until after the loops. `jump` is a place here plus
+    // one.
     ARRAY(Inst) jumps;
     Value jump, returned;
 } Machine;
@@ -95,12 +96,14 @@ static void name_after_occupant(Builder *ir, Value value, uint32_t origin, const
     ir_name(ir, value, text_from(otherwise), NO_SPAN);
 }
 
-static void declare_slots(Builder *ir, SlotSet *set, uint32_t least_rank, const char *name) {
-    for (Slot *slot = set->slots.items; slot && slot <= &ARRAY_LAST(set->slots); slot++) {
-        if (slot->deepest < least_rank) continue;
-        slot->variable = ir_var(ir, slot->type, 0);
-        name_after_occupant(ir, slot->variable, slot->origin, name);
-    }
+// Whether an argument or result passes between this rank and what is above it.
+static bool slot_crosses(const Slot *slot, uint32_t rank) {
+    return slot->highest < rank && rank <= slot->deepest;
+}
+
+static void declare_slot(Builder *ir, Slot *slot, const char *name) {
+    slot->variable = ir_var(ir, slot->type, 0);
+    name_after_occupant(ir, slot->variable, slot->origin, name);
 }
 
 static Value result_variable(const Machine *machine, const ChainLink *link) {
@@ -294,7 +297,8 @@ static void emit_pass_through(Machine *machine) {
     const SlotSet *arguments = &machine->chain->arguments;
     for (uint32_t i = 0; i < arguments->slots.count; i++) {
         const Slot *slot = &arguments->slots.items[i];
-        if (slot->deepest > 2 * machine->depth) ir_store(ir, slot->variable, slot->parameter);
+        if (slot_crosses(slot, 2 * machine->depth) && slot_crosses(slot, 2 * machine->depth + 1))
+            ir_store(ir, slot->variable, slot->parameter);
     }
     ir_store(ir, machine->callee, machine->request);
     leave_all_loops(machine);
@@ -329,10 +333,10 @@ static void emit_turns(Machine *machine, Value turn, uint32_t begin, uint32_t en
 
 // ---- Calls -------------------------------------------------------------------------------------
 
-static Words slots_from_rank(Context *context, const SlotSet *set, uint32_t least_rank) {
+static Words slots_crossing(Context *context, const SlotSet *set, uint32_t rank) {
     Words places = {0};
     for (uint32_t i = 0; i < set->slots.count; i++) {
-        if (set->slots.items[i].deepest >= least_rank) ARRAY_PUSH(context, places, i);
+        if (slot_crosses(&set->slots.items[i], rank)) ARRAY_PUSH(context, places, i);
     }
     return places;
 }
@@ -353,8 +357,8 @@ static void emit_call_of_next_level(Machine *machine) {
     Context *context = ir->shader->context;
     const Chain *chain = machine->chain;
     uint32_t rank = 2 * (machine->depth + 1), function = machine->level[1].function;
-    Words passed = slots_from_rank(context, &chain->arguments, rank);
-    Words returned = slots_from_rank(context, &chain->results, rank);
+    Words passed = slots_crossing(context, &chain->arguments, rank);
+    Words returned = slots_crossing(context, &chain->results, rank);
     Value *arguments = NEW(context, Value, passed.count + 1);
     arguments[0] = ir_load(ir, machine->callee);
     for (uint32_t i = 0; i < passed.count; i++)
@@ -412,12 +416,15 @@ static void add_routine(Machine *machine, Routine *routine, Copier *copier, cons
 }
 
 static Machine begin_machine(Chain *chain, uint32_t depth, Builder *ir) {
-    Machine machine = {.chain = chain,
-                       .depth = depth,
-                       .level = &chain->levels.items[depth],
-                       .ir = ir};
-    declare_slots(ir, &machine.level->saved, 0, "saved");
-    declare_slots(ir, &chain->results, 2 * depth, "result");
+    Machine machine = {
+        .chain = chain, .depth = depth, .level = &chain->levels.items[depth], .ir = ir};
+    for (uint32_t i = 0; i < machine.level->saved.slots.count; i++)
+        declare_slot(ir, &machine.level->saved.slots.items[i], "saved");
+    for (uint32_t i = 0; i < chain->results.slots.count; i++) {
+        Slot *slot = &chain->results.slots.items[i];
+        if (slot_crosses(slot, 2 * depth) || slot_crosses(slot, 2 * depth + 1))
+            declare_slot(ir, slot, "result");
+    }
     return machine;
 }
 
@@ -426,23 +433,25 @@ static void emit_machine(Machine *machine, Value first_turn) {
     machine->turn = machine_variable(ir, TYPE_U32, first_turn, "turn");
     machine->next = machine_variable(ir, TYPE_U32, ir_u32(ir, 0), "next");
     machine->leaving = machine_variable(ir, TYPE_U32, 0, "leaving");
-    // The turns are finite unless the source's own loops repeat them.
-    Inst loop = {.op = OP_LOOP,
-                 .flags = INST_NO_UNROLL | (machine->loop_depth ? 0 : INST_UNGUARDED)};
+    // Only the source's loops repeat turns, so the outermost loop needs no bound.
     for (uint32_t i = 0; i <= machine->loop_depth; i++)
-        ir_append(ir, loop);
+        ir_append(ir, (Inst){.op = OP_LOOP, .flags = INST_NO_UNROLL | (i ? 0 : INST_UNGUARDED)});
     set_number(ir, machine->leaving, 0);
     machine->callee = machine_variable(ir, TYPE_U32, ir_u32(ir, 0), "callee");
-    declare_slots(ir, &machine->chain->arguments, 2 * machine->depth + 1, "argument");
+    for (uint32_t i = 0; i < machine->chain->arguments.slots.count; i++) {
+        Slot *slot = &machine->chain->arguments.slots.items[i];
+        if (slot_crosses(slot, 2 * machine->depth + 1)) declare_slot(ir, slot, "argument");
+    }
 
     Value turn = ir_load(ir, machine->turn);
     ir_store(ir, machine->turn, ir_binary(ir, OP_ADD, turn, ir_u32(ir, 1)));
     emit_turns(machine, turn, 0, machine->cases.count);
     emit_calls(machine);
+    // A loop that its bound has ended leaves `leaving` too low, and ends those around it too.
     for (uint32_t inside = 0; inside <= machine->loop_depth; inside++) {
         ir_continuing(ir);
         Value leaving = ir_load(ir, machine->leaving);
-        ir_break_if(ir, ir_compare(ir, OP_GREATER, leaving, ir_u32(ir, inside)));
+        ir_break_if(ir, ir_compare(ir, OP_NOT_EQUAL, leaving, ir_u32(ir, inside)));
         ir_end(ir);
     }
 }
@@ -473,7 +482,7 @@ void machine_emit_host(Chain *chain, Routine *routine, Copier *copier) {
 static void emit_level_return(Machine *machine) {
     Builder *ir = machine->ir;
     Context *context = ir->shader->context;
-    Words returned = slots_from_rank(context, &machine->chain->results, 2 * machine->depth);
+    Words returned = slots_crossing(context, &machine->chain->results, 2 * machine->depth);
     if (returned.count == 0) return;
     Value *results = NEW(context, Value, returned.count);
     Member *members = NEW(context, Member, returned.count);
@@ -502,7 +511,7 @@ void machine_add_level(Chain *chain, uint32_t depth) {
     ir_name(&ir, request, TEXT_LITERAL("request"), NO_SPAN);
     for (uint32_t i = 0; i < chain->arguments.slots.count; i++) {
         Slot *slot = &chain->arguments.slots.items[i];
-        if (slot->deepest < 2 * depth) continue;
+        if (!slot_crosses(slot, 2 * depth)) continue;
         slot->parameter = ir_parameter(&ir, slot->type);
         name_after_occupant(&ir, slot->parameter, slot->origin, "given");
     }

@@ -36,6 +36,7 @@ typedef struct {
     uint32_t *seldom_sites;
     double *site_bytes;
     double *sizes;   // of one copy, with the calls that are not shared inlined
+    double *hosted;  // the shared functions that it dominates, which a closed function holds
     uint32_t *reach; // the least depth of a dominator whose shared functions it calls
 } SharePlanner;
 
@@ -137,25 +138,27 @@ static void share_plan_function(SharePlanner *planner, uint32_t function) {
         if (callee->is_open) reach = min_u32(reach, planner->reach[site.callee]);
     }
     ShareRole *role = &planner->roles[function];
-    planner->sizes[function] = size;
     planner->reach[function] = reach;
     role->is_unused = cost->copies == 0;
     role->is_open =
         reach < planner->dominators[function].depth && !role->is_sealed && !cost->is_entry;
+    double hosted = planner->hosted[function];
+    planner->sizes[function] = role->is_open ? size : cost_add(size, hosted);
     role->is_shared = is_worth_sharing(planner, function);
+    double *above = &planner->hosted[planner->dominators[function].parent];
+    if (role->is_open) *above = cost_add(*above, hosted);
+    if (role->is_shared || cost->is_entry) *above = cost_add(*above, planner->sizes[function]);
 }
 
 // Sets the roles, and gives the size that they lead to.
 static double plan_with_threshold(SharePlanner *planner, double threshold) {
     planner->threshold = threshold;
     count_seldom_sites(planner);
-    double total = 0;
-    for (uint32_t i = 0; i < planner->shader->functions.count; i++) {
+    uint32_t count = planner->shader->functions.count;
+    memset(planner->hosted, 0, (count + 1) * sizeof *planner->hosted);
+    for (uint32_t i = 0; i < count; i++)
         share_plan_function(planner, i);
-        if (planner->roles[i].is_shared || planner->graph.functions[i].is_entry)
-            total = cost_add(total, planner->sizes[i]);
-    }
-    return total;
+    return planner->hosted[count];
 }
 
 // Cheap for an ordinary shader, where few functions have more than one copy.
@@ -175,12 +178,16 @@ bool share_is_promising(const Shader *shader) {
     return has_many_copies(shader, &graph, always ? 1 : LEAST_GROWTH);
 }
 
+static bool saves_enough(double inlined, double shared) {
+    return shared * (inlined > TOLERABLE_SIZE ? 1.25 : 2) <= inlined;
+}
+
 // Where most of the estimate proves false, most calls fold or merge once they are inlined, and a
 // loop would run them all.
 static bool sharing_pays(const SharePlanner *planner, double shared_bytes,
                          const InlinedGauge *gauge) {
     double estimate = planner->inlined_bytes;
-    if (2 * shared_bytes > estimate) return false;
+    if (!saves_enough(estimate, shared_bytes)) return false;
     if (!gauge || estimate > LARGEST_MEASURED) return true;
     uint32_t entry = 0;
     while (!planner->graph.functions[entry].is_entry ||
@@ -189,7 +196,7 @@ static bool sharing_pays(const SharePlanner *planner, double shared_bytes,
     double measured = (double)gauge->measure(gauge->user, planner->shader->functions.items[entry]);
     if (measured == 0) return true;
     return measured > (3 * measured < estimate ? TOLERABLE_SIZE : ORDINARY_SIZE) &&
-           2 * shared_bytes <= measured;
+           saves_enough(measured, shared_bytes);
 }
 
 ShareRole *share_plan(Shader *shader, const InlinedGauge *gauge) {
@@ -200,6 +207,7 @@ ShareRole *share_plan(Shader *shader, const InlinedGauge *gauge) {
                             .roles = NEW(context, ShareRole, count),
                             .site_bytes = NEW(context, double, count),
                             .seldom_sites = NEW(context, uint32_t, count),
+                            .hosted = NEW(context, double, count + 1),
                             .sizes = NEW(context, double, count),
                             .reach = NEW(context, uint32_t, count)};
     double inlined = planner.inlined_bytes = call_graph_weigh(shader, &planner.graph);
