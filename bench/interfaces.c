@@ -5,6 +5,7 @@
 #define _POSIX_C_SOURCE 200809L
 #include "umber.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -140,6 +141,10 @@ int main(int argc, char **argv) {
     while (argc >= 4 && mode < mode_count && strcmp(argv[1], modes[mode].name) != 0)
         mode++;
     if (argc < 4 || mode == mode_count) return 2;
+
+    // As in the command. Else large inputs alone would pay for fresh pages on every run.
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
 
     UmberOptions *options = umber_options_new(NULL);
     umber_options_set(options, "target", argv[2]);

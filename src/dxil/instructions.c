@@ -247,10 +247,10 @@ static void write_attachments(LlvmWriter *writer) {
     BitWriter *bits = &writer->bits;
     size_t block = bits_start_block(bits, LLVM_ATTACHMENTS_BLOCK, false);
     const BitsField precise[] = {{BITS_LITERAL, RECORD_ATTACHMENT},
-                                {BITS_VARIABLE, 6},
-                                {BITS_LITERAL, LLVM_PRECISE_KIND},
-                                {BITS_LITERAL, writer->precise ? writer->precise - 1 : 0},
-                                {BITS_END, 0}};
+                                 {BITS_VARIABLE, 6},
+                                 {BITS_LITERAL, LLVM_PRECISE_KIND},
+                                 {BITS_LITERAL, writer->precise ? writer->precise - 1 : 0},
+                                 {BITS_END, 0}};
     bits_define_abbreviation(bits, precise);
     for (uint32_t i = 0; i < code->order.count; i++) {
         uint8_t flags = dx_node(code, code->order.items[i])->flags;

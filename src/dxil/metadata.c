@@ -241,10 +241,10 @@ static void write_metadata_kinds(BitWriter *bits) {
                                                        [LLVM_PRECISE_KIND] = "dx.precise",
                                                        [LLVM_LOOP_KIND] = "llvm.loop"};
     static const BitsField kind[] = {{BITS_LITERAL, META_KIND},
-                                    {BITS_FIXED, 4},
-                                    {BITS_ARRAY, 0},
-                                    {BITS_FIXED, 8},
-                                    {BITS_END, 0}};
+                                     {BITS_FIXED, 4},
+                                     {BITS_ARRAY, 0},
+                                     {BITS_FIXED, 8},
+                                     {BITS_END, 0}};
     size_t block = bits_start_block(bits, LLVM_METADATA_BLOCK, false);
     bits_define_abbreviation(bits, kind);
     for (uint32_t i = 0; i < LLVM_KIND_COUNT; i++) {

@@ -97,6 +97,13 @@ static void note_features(DxCode *code, uint64_t features, uint32_t basic_types)
     code->features |= features & ~(uint64_t)(1 << DX_FEATURE_NONE);
 }
 
+// The validator assigns this flag at each of these calls where it means to add it, so only the last
+// one counts.
+static bool resets_comparison_gradients(const DxNode *node) {
+    return node->kind == DX_CALL && (node->code == DX_Sample || node->code == DX_SampleBias ||
+                                     node->code == DX_SampleGrad || node->code == DX_SampleCmp);
+}
+
 // Hoisted instructions come first, after the label of the entry.
 static void order_live_nodes(DxCode *code) {
     Words hoisted = {0};
@@ -111,6 +118,8 @@ static void order_live_nodes(DxCode *code) {
             if (node->kind == DX_LABEL) code->blocks.items[node->block].merged_into = block;
             continue;
         }
+        if (resets_comparison_gradients(node))
+            features &= ~((uint64_t)1 << DX_FEATURE_COMPARISON_GRADIENTS);
         features |= (uint64_t)1 << node->feature;
         basic_types |= node->type < DX_BASIC_TYPE_COUNT ? 1 << node->type : 0;
         if (node->kind <= DX_GLOBAL) {

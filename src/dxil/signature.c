@@ -299,9 +299,10 @@ void dx_note_signature_use(DxModule *module) {
     if (module->shader->entry->stage == UMBER_COMPUTE) return;
     for (uint32_t i = 0; i < code->order.count; i++) {
         const DxNode *node = dx_node(code, code->order.items[i]);
-        if (node->kind != DX_CALL || (node->code != DX_LoadInput && node->code != DX_StoreOutput))
-            continue;
-        DxSignature *signature = node->code == DX_LoadInput ? &module->inputs : &module->outputs;
+        bool reads = node->code == DX_LoadInput || node->code == DX_EvalSnapped ||
+                     node->code == DX_EvalSampleIndex || node->code == DX_EvalCentroid;
+        if (node->kind != DX_CALL || (!reads && node->code != DX_StoreOutput)) continue;
+        DxSignature *signature = reads ? &module->inputs : &module->outputs;
         const uint32_t *arguments = dx_list(code, node);
         signature->elements.items[dx_constant_bits(code, arguments[1])].used |=
             1u << dx_constant_bits(code, arguments[3]);

@@ -71,6 +71,21 @@ void dx_read_input(DxTranslator *translator, uint32_t input, DxValue *results) {
     }
 }
 
+DxValue dx_interpolate_input(DxTranslator *translator, const Inst *inst) {
+    const Varying *inputs = translator->shader->inputs.items;
+    uint32_t input = 0;
+    while (inputs[input].io.location != inst->b / 4)
+        input++;
+    DxValue arguments[5] = {0};
+    name_component(translator->code, &translator->module->inputs, input, inst->b % 4, arguments);
+    for (uint32_t i = 0; inst->a && i < type_width(dx_source_type(translator, inst->a)); i++)
+        arguments[3 + i] = dx_scalars(translator, inst->a)[i];
+    DxIntrinsic intrinsic = inst->op == OP_INTERPOLATE_AT_OFFSET   ? DX_EvalSnapped
+                            : inst->op == OP_INTERPOLATE_AT_SAMPLE ? DX_EvalSampleIndex
+                                                                   : DX_EvalCentroid;
+    return dx_call(translator->code, intrinsic, dx_scalar_type(type_scalar(inst->type)), arguments);
+}
+
 void dx_declare_outputs(DxTranslator *translator) {
     const Varyings *outputs = &translator->shader->outputs;
     translator->output_slots = NEW(translator->context, uint32_t, outputs->count);

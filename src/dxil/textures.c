@@ -146,6 +146,9 @@ static DxValue measure_texture(TextureCall *call, Op op) {
 }
 
 static void query_level(TextureCall *call, DxValue *results) {
+    if (dx_source_type(call->translator, call->operands[TEXTURE_SAMPLER]) ==
+        TYPE_SAMPLER_COMPARISON)
+        dx_require_model(call->translator->module, 68, "querying the level of a comparison");
     add_argument(call, dx_scalar(call->translator, call->operands[TEXTURE_SAMPLER]));
     add_field(call, TEXTURE_COORDINATES, SCALAR_F32, 3);
     for (uint32_t i = 0; i < 2; i++) {

@@ -246,6 +246,9 @@ static void translate_value(DxTranslator *translator, const Inst *inst, DxValue 
     switch (inst->op) {
     case OP_LOAD: dx_load(translator, dx_place(translator, inst->a), results); break;
     case OP_INPUT: dx_read_input(translator, inst->b, results); break;
+    case OP_INTERPOLATE_AT_CENTROID:
+    case OP_INTERPOLATE_AT_SAMPLE:
+    case OP_INTERPOLATE_AT_OFFSET: results[0] = dx_interpolate_input(translator, inst); break;
     case OP_CONSTRUCT: translate_construct(translator, inst, results); break;
     case OP_SWIZZLE:
     case OP_SPLAT:

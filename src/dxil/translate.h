@@ -220,6 +220,7 @@ uint32_t dx_resource_epoch(DxTranslator *translator, uint32_t resource);
 
 DxResult dx_translate_texture(DxTranslator *translator, const Inst *inst);
 void dx_translate_subgroup(DxTranslator *translator, const Inst *inst, DxValue *results);
+DxValue dx_interpolate_input(DxTranslator *translator, const Inst *inst);
 void dx_read_input(DxTranslator *translator, uint32_t input, DxValue *results);
 // Outputs are slots until the function's end, so each is stored once, and always.
 void dx_declare_outputs(DxTranslator *translator);
