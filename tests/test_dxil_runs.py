@@ -1,5 +1,6 @@
 """DXIL computes and draws what it should: on vkd3d, and in the interpreter where vkd3d cannot."""
 
+import contextlib
 import re
 import struct
 from dataclasses import replace
@@ -16,9 +17,16 @@ from judges.interpreter.listing import Listing
 from judges.jobs import Binding, Buffer, Dispatch, Shader
 from judges.routes import Dxil
 from judges.sweep import sweep
+from scenes import invented
 from scenes.scene import program
 
 SHARDS = 4
+NOT_COMPARABLE = (
+    "real/gpu-prefix-sums/csdldf",  # spins for ever on invented flags
+    "real/vello/fine",  # and so does this, on invented commands
+    "real/bevy/ssao.wgsl",  # takes the sign of what rounding leaves
+    "real/bevy/volumetric-fog.wgsl",  # crashes lavapipe, from DXC's output too
+)
 
 
 def needs_interpreter(case):
@@ -69,6 +77,26 @@ def test_linear_interpolation_at_the_centroid(microsoft, vkd3d, dxil):
 def test_dawn_agrees_with_the_values_worked_out_here(dawn):
     chosen = [scene for scene in scenes.ALL if scene.expected and "tier 1" not in scene.name]
     sweep(chosen, lambda scene: scene.check(dawn)).assert_none()
+
+
+@pytest.mark.parametrize("count", [12, pytest.param(None, marks=pytest.mark.conformance)])
+def test_real_shaders_give_dawns_results(microsoft, vkd3d, dawn, count):
+    """With fast math, since Dawn on Vulkan lets the driver contract too."""
+    route, works = Dxil(microsoft, vkd3d, fast_math=True), {}
+    for point in corpora.entry_points("real"):
+        if point.stage == "vertex" or point.file.startswith(NOT_COMPARABLE):
+            continue
+        output = umber.compile(point.source, entry=point.entry, override=point.overrides)
+        if output.reflection["shader_model"] == "6.0":
+            with contextlib.suppress(invented.Unsupported):
+                shader = Shader(point.source, point.entry, point.overrides)
+                works[str(point)] = invented.Inventor(output.reflection).work(shader)
+
+    def check(name):
+        invented.assert_alike(route.run(works[name]), dawn.run(works[name]))
+
+    title = "" if count else "DXIL: real shaders on invented inputs give Dawn's results"
+    sweep(corpora.sample(list(works), count), check).assert_none(title)
 
 
 def test_execution_sample(dxil):

@@ -5,11 +5,11 @@ def test_scene(scene, route, dawn):
     scene.check(route, dawn)
 """
 
-from . import drawing, programs, reports, subgroups, textures
+from . import declared_layouts, drawing, programs, reports, subgroups, textures
 
 ALL = [
     scene
-    for module in (programs, reports, textures, drawing, subgroups)
+    for module in (programs, reports, textures, drawing, subgroups, declared_layouts)
     for scene in module.scenes()
 ]
 

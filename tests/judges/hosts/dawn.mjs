@@ -1,11 +1,10 @@
-// Dawn as a host: wire.h has the framing, and dawn.py writes the jobs, as JSON.
+// Dawn as a host: wire.mjs has the framing, and dawn.py writes the jobs, as JSON.
 // The one argument is the folder of the npm package `webgpu`.
-import { readSync, writeSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 
+import { serve } from "./wire.mjs";
+
 const CHECK = 0;
-const REPLIES = 3; // a descriptor of their own, since Dawn prints warnings on standard output
-const END_OF_REPLY = 0xffffffff;
 
 const { create, globals } = await import(pathToFileURL(`${process.argv[2]}/index.js`));
 Object.assign(globalThis, globals);
@@ -277,30 +276,5 @@ async function check(code) {
   return ["", JSON.stringify(plain)];
 }
 
-// Null at the end of the input.
-function receive(size) {
-  const bytes = Buffer.alloc(size);
-  for (let done = 0; done < size; ) {
-    const count = readSync(0, bytes, done, size - done);
-    if (!count) return null;
-    done += count;
-  }
-  return bytes;
-}
-
-function word(value) {
-  return Buffer.from(Uint32Array.of(value).buffer);
-}
-
-function reply(fields) {
-  const framed = fields.map((field) => Buffer.from(field)).flatMap((f) => [word(f.length), f]);
-  const bytes = Buffer.concat([...framed, word(END_OF_REPLY)]);
-  for (let done = 0; done < bytes.length; ) done += writeSync(REPLIES, bytes, done);
-}
-
-for (let size; (size = receive(4)); ) {
-  const request = receive(size.readUInt32LE());
-  const text = request.toString("utf8", 8, 8 + request.readUInt32LE(4));
-  reply(await (request.readUInt32LE() === CHECK ? check(text) : run(JSON.parse(text))));
-}
+await serve((command, text) => (command === CHECK ? check(text) : run(JSON.parse(text))));
 process.exit(0);
