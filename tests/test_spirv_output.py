@@ -79,6 +79,12 @@ def test_later_versions_are_valid(version):
     assert_all_valid(sampled(corpora.modules("real"), 40), spirv_version=version)
 
 
+def test_shared_calls_are_valid():
+    assert_all_valid(
+        sampled(corpora.modules("real"), 30) | corpora.modules("luma"), share_calls="always"
+    )
+
+
 @pytest.mark.parametrize("count", [500, pytest.param(None, marks=pytest.mark.conformance)])
 def test_tint_tests_are_valid(count):
     title = "" if count else "SPIR-V: Tint's tests are valid"
