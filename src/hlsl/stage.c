@@ -11,6 +11,7 @@ static const char *hlsl_builtin_spelling(BuiltinValue builtin) {
 #include "ir/builtin_values.def"
 #undef X
     };
+    if (builtin == BUILTIN_SAMPLE_POSITION) return spellings[BUILTIN_SAMPLE_INDEX];
     if (builtin == BUILTIN_BASE_VERTEX) return "SV_StartVertexLocation";
     return builtin == BUILTIN_BASE_INSTANCE ? "SV_StartInstanceLocation" : spellings[builtin];
 }
@@ -96,6 +97,20 @@ static void hlsl_put_distances(Printer *printer, const Varying *varying, Text na
     }
 }
 
+// The input that a builtin is read from: a sample's position follows from its index.
+static uint32_t hlsl_source_of_input(const Varyings *inputs, uint32_t index) {
+    if (inputs->items[index].io.builtin != BUILTIN_SAMPLE_POSITION) return index;
+    for (uint32_t i = 0; i < inputs->count; i++) {
+        if (inputs->items[i].io.builtin == BUILTIN_SAMPLE_INDEX) return i;
+    }
+    return index;
+}
+
+static Type hlsl_declared_type(const Varying *varying) {
+    if (varying->io.builtin == BUILTIN_SAMPLE_POSITION) return TYPE_U32;
+    return varying->io.builtin == BUILTIN_BASE_VERTEX ? TYPE_I32 : varying->type;
+}
+
 // Gives the struct's name, which is empty if it would have no members.
 static Text hlsl_put_varyings(Printer *printer, const Varyings *varyings, bool is_input) {
     HlslWriter *writer = hlsl_writer_of(printer);
@@ -105,7 +120,7 @@ static Text hlsl_put_varyings(Printer *printer, const Varyings *varyings, bool i
     for (uint32_t i = 0; i < varyings->count; i++) {
         const Varying *varying = &varyings->items[i];
         if (varying->io.builtin) hlsl_require_builtin(printer, varying->io.builtin);
-        if (hlsl_is_intrinsic_input(varying)) continue;
+        if (hlsl_is_intrinsic_input(varying) || hlsl_source_of_input(varyings, i) != i) continue;
         if (type_name.length == 0) {
             type_name =
                 names_claim_type(&printer->names, text_from(is_input ? "Inputs" : "Outputs"));
@@ -122,8 +137,7 @@ static Text hlsl_put_varyings(Printer *printer, const Varyings *varyings, bool i
         }
         put_indent(printer);
         hlsl_put_interpolation(printer, varying, is_input);
-        put_format(printer, "%T %t : ",
-                   varying->io.builtin == BUILTIN_BASE_VERTEX ? TYPE_I32 : varying->type, names[i]);
+        put_format(printer, "%T %t : ", hlsl_declared_type(varying), names[i]);
         hlsl_put_semantic(printer, varying->io, is_input);
         put(printer, ";\n");
     }
@@ -192,6 +206,9 @@ void hlsl_put_stage_access(Printer *printer, const Inst *inst) {
     const Varying *varying = &printer->shader->inputs.items[inst->b];
     if (hlsl_is_intrinsic_input(varying))
         put(printer, hlsl_builtin_spelling(varying->io.builtin));
+    else if (varying->io.builtin == BUILTIN_SAMPLE_POSITION)
+        put_format(printer, "(GetRenderTargetSamplePosition(%t.%t) + 0.5f)", writer->input,
+                   writer->input_names[hlsl_source_of_input(&printer->shader->inputs, inst->b)]);
     else
         put_format(printer, varying->io.builtin == BUILTIN_BASE_VERTEX ? "uint(%t.%t)" : "%t.%t",
                    writer->input, writer->input_names[inst->b]);

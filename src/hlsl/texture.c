@@ -152,7 +152,8 @@ static const char *hlsl_sample_method(Printer *printer, Op op, const Value *slot
     case OP_TEXTURE_GATHER_COMPARE: return "GatherCmp";
     case OP_TEXTURE_SAMPLE: return "Sample";
     case OP_TEXTURE_SAMPLE_BIAS: return "SampleBias";
-    case OP_TEXTURE_SAMPLE_GRAD: return "SampleGrad";
+    case OP_TEXTURE_SAMPLE_GRAD:
+        return slots[TEXTURE_VALUE] ? hlsl_comparison_method(printer, op, slots) : "SampleGrad";
     case OP_TEXTURE_SAMPLE_LEVEL: return "SampleLevel";
     default: return hlsl_comparison_method(printer, op, slots);
     }

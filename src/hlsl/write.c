@@ -191,6 +191,14 @@ static void hlsl_declare_local(Printer *printer, Value value, Text name) {
         printer, inst->op == OP_VAR ? type_element(printer->pool, inst->type) : inst->type, name);
 }
 
+// Left to itself FXC tries to unroll every loop, which can take minutes. Only `[loop]` stops it
+// where there is a derivative, but that fails (X3531) on a loop that FXC finds to run once.
+static const char *hlsl_loop_attribute(Printer *printer, Value loop) {
+    if (!hlsl_writer_of(printer)->is_for_fxc)
+        return printer_inst(printer, loop)->flags & INST_NO_UNROLL ? "[loop]" : NULL;
+    return printer_plan(printer, loop)->is_convergent ? "[loop]" : "[fastopt]";
+}
+
 // A pointer becomes `inout`. Copying in and out is the same as pointing, since WGSL forbids
 // aliases.
 static void hlsl_put_function(Printer *printer, Text name) {
@@ -211,25 +219,20 @@ static void hlsl_put_function(Printer *printer, Text name) {
 
 // ---- The shader --------------------------------------------------------------------------------
 
-static Dialect hlsl_dialect(bool is_for_fxc) {
-    return (Dialect){
-        .evaluates_both = true,
-        .loop_variable_leaks = true,
-        // Else FXC tries to unroll every loop, which can take minutes, and must unroll one that
-        // holds a derivative.
-        .loop_attribute = is_for_fxc ? "[loop]" : NULL,
-        .no_unroll_attribute = "[loop]",
-        .is_reserved = hlsl_name_is_reserved,
-        .needs = hlsl_inst_needs,
-        .type = hlsl_put_type,
-        .constant = hlsl_put_constant,
-        .expression = hlsl_put_expression,
-        .statement = hlsl_put_statement,
-        .declare = hlsl_declare_local,
-        .declare_struct = hlsl_declare_struct,
-        .declare_constant = hlsl_declare_constant,
-    };
-}
+static const Dialect hlsl_dialect = {
+    .evaluates_both = true,
+    .loop_variable_leaks = true,
+    .is_reserved = hlsl_name_is_reserved,
+    .needs = hlsl_inst_needs,
+    .type = hlsl_put_type,
+    .constant = hlsl_put_constant,
+    .expression = hlsl_put_expression,
+    .statement = hlsl_put_statement,
+    .declare = hlsl_declare_local,
+    .loop_attribute = hlsl_loop_attribute,
+    .declare_struct = hlsl_declare_struct,
+    .declare_constant = hlsl_declare_constant,
+};
 
 static Buffer hlsl_assemble(HlslWriter *writer) {
     Printer *printer = &writer->printer;
@@ -268,8 +271,7 @@ Buffer hlsl_write(Shader *shader) {
 
     HlslWriter writer = {.is_for_fxc = is_for_fxc, .helper_text = {.context = shader->context}};
     Printer *printer = &writer.printer;
-    Dialect dialect = hlsl_dialect(is_for_fxc);
-    printer_begin(printer, shader, &dialect);
+    printer_begin(printer, shader, &hlsl_dialect);
     printer->marks_precise = true;
     shader->version = model ? model : FIRST_DXC_MODEL;
     hlsl_choose_typed_buffers(&writer);

@@ -34,6 +34,7 @@ typedef struct {
     Plan *plans;
     uint32_t run, run_count, variable_count;
     uint8_t effects; // of the function, on outer memory
+    Value last_convergent;
     Value last_read[MEMORY_CLASS_COUNT], last_write[MEMORY_CLASS_COUNT];
 } Planner;
 
@@ -101,6 +102,7 @@ static void plan_access(Planner *planner, Value value, uint32_t memory, uint8_t 
     if (!memory) return;
     planner->plans[value].memory |= memory;
     planner->plans[value].contains |= effects;
+    if (effects & CONTAINS_CONVERGENT) planner->last_convergent = value;
     if (memory & OUTER_MEMORY) planner->effects |= effects;
     Value *accesses = effects & CONTAINS_WRITE ? planner->last_write : planner->last_read;
     for (; memory; memory &= memory - 1)
@@ -392,6 +394,8 @@ static void plan_inst(Planner *planner, Value value) {
         plan_place(planner, value);
     else if (op_has(inst->op, READS_MEMORY | WRITES_MEMORY | IS_CONVERGENT))
         plan_effects(planner, value);
+    if (inst->op == OP_END)
+        planner->plans[inst->a].is_convergent = planner->last_convergent > inst->a;
     if (op_has(inst->op, IS_BRACKET)) planner->run = ++planner->run_count;
 }
 

@@ -289,9 +289,7 @@ static Value put_loop(BodyPrinter *body, Value loop, Value variable) {
     region->is_left = shape.test && body->is_reached;
 
     put_indent(printer);
-    bool no_unroll =
-        body->insts[loop].flags & INST_NO_UNROLL || printer->shader->options->no_unroll;
-    const char *attribute = no_unroll ? dialect->no_unroll_attribute : dialect->loop_attribute;
+    const char *attribute = dialect->loop_attribute ? dialect->loop_attribute(printer, loop) : NULL;
     if (attribute) put_format(printer, "%s ", attribute);
     if (shape.is_for)
         put_for_head(body, loop, variable, shape.test);

@@ -43,7 +43,6 @@ typedef struct {
     bool is_wgsl;             // else the statements are C's, and a pointer is only ever a place
     bool evaluates_both;      // `&&` and `||` may evaluate their right side in any case
     bool loop_variable_leaks; // what `for` declares is still in scope after the loop
-    const char *loop_attribute, *no_unroll_attribute; // before a loop, or NULL
 
     // See NameRules.
     bool (*is_reserved)(Text name, bool is_member);
@@ -64,6 +63,8 @@ typedef struct {
     void (*statement)(Printer *printer, Value value);
     // What stands before the `=` of a VAR or a temporary: `float x[2]`, `let x`.
     void (*declare)(Printer *printer, Value value, Text name);
+    // What stands before a LOOP, or NULL. May itself be NULL.
+    const char *(*loop_attribute)(Printer *printer, Value loop);
     // Whole lines that declare a struct, or a constant at module scope. Each is called once, at
     // the first use, and what it prints goes to Printer.declarations.
     void (*declare_struct)(Printer *printer, Type type);
@@ -82,16 +83,17 @@ typedef struct {
     Text name;
     uint32_t uses;
     Value last_use;
-    uint32_t run;      // the stretch of straight code that it stands in
-    uint32_t memory;   // a bit for each class of memory that its expression reads, or points to
-    uint8_t role;      // Role
-    uint8_t needs;     // NEEDS_ bits
-    uint8_t depth;     // of its expression
-    uint8_t contains;  // what its expression holds; see plan.c
-    bool is_precise;   // declare it `precise`
-    bool is_logical;   // an AND or OR that is `&&` or `||`
-    bool is_compound;  // a STORE that is `a += b`
-    bool is_continued; // a LOOP that a CONTINUE names
+    uint32_t run;       // the stretch of straight code that it stands in
+    uint32_t memory;    // a bit for each class of memory that its expression reads, or points to
+    uint8_t role;       // Role
+    uint8_t needs;      // NEEDS_ bits
+    uint8_t depth;      // of its expression
+    uint8_t contains;   // what its expression holds; see plan.c
+    bool is_precise;    // declare it `precise`
+    bool is_logical;    // an AND or OR that is `&&` or `||`
+    bool is_compound;   // a STORE that is `a += b`
+    bool is_continued;  // a LOOP that a CONTINUE names
+    bool is_convergent; // a LOOP that holds such an operation, even within a call
 } Plan;
 
 typedef struct {

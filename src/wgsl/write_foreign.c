@@ -1,9 +1,8 @@
 // WGSL from SPIR-V, which can say more. What has another spelling in WGSL is rewritten, and the
-// rest is refused. WGSL also has rules that only its checker knows, such as uniformity, so that
-// reads the text before it is given out.
+// rest is refused. WGSL also has rules that only its checker knows, such as uniformity, so the
+// caller reads the text back before giving it out.
 #include "ir/build.h"
 #include "lower/layout.h"
-#include "wgsl/tree.h"
 #include "wgsl/write.h"
 
 typedef struct {
@@ -76,7 +75,7 @@ static void foreign_adapt_resources(Foreign *foreign) {
         const Global *global = &shader->globals.items[i];
         const char *feature = foreign_resource_feature(foreign->pool, global);
         if (feature)
-            context_fail(shader->context, global->span, "WGSL has no %s, as '%.*s' is", feature,
+            context_fail(shader->context, global->span, "WGSL has no %s, such as '%.*s'", feature,
                          TEXT_ARGUMENTS(global->name));
         if (global->space < SPACE_UNIFORM || global->space > SPACE_IMMEDIATE) continue;
         Type type = global_contents(foreign->pool, global);
@@ -90,7 +89,7 @@ static void foreign_adapt_resources(Foreign *foreign) {
         if (to_words[i] && global->space == SPACE_IMMEDIATE) immediates = VALUE_GLOBAL | i;
         has_any |= to_words[i];
     }
-    if (has_any) lower_to_words(shader, to_words);
+    if (has_any) lower_split_to_words(shader, to_words);
     if (immediates) foreign_spread_immediates(foreign, immediates);
 }
 
@@ -232,34 +231,6 @@ static void foreign_adapt_function(const Foreign *foreign, Function *function) {
 
 // ---- The whole ---------------------------------------------------------------------------------
 
-#ifndef UMBER_NO_WGSL_READER
-typedef struct {
-    Context *context;
-    Text text;
-} ForeignCheck;
-
-static void foreign_parse(void *argument) {
-    const ForeignCheck *check = argument;
-    wgsl_parse(check->context, check->text, 0);
-}
-
-static void foreign_check_text(Context *context, Text text) {
-    uint32_t first = context->messages.count;
-    UmberStatus status = context_run(context, foreign_parse, &(ForeignCheck){context, text});
-    const char *reason = NULL;
-    for (uint32_t i = context->messages.count; i-- > first;) {
-        if (context->messages.items[i].severity == UMBER_ERROR)
-            reason = context->messages.items[i].text;
-    }
-    context->messages.count = first; // their places are in a text that no one sees
-    if (status == UMBER_OK) return;
-    if (reason)
-        context_report(context, UMBER_ERROR, NO_SPAN, "WGSL cannot express this shader: %s",
-                       reason);
-    context_stop(context, status);
-}
-#endif
-
 Buffer wgsl_write_foreign(Shader *shader) {
     Foreign foreign = {shader, &shader->pool,
                        .layouts = NEW(shader->context, uint8_t, shader->pool.types.count + 1)};
@@ -268,9 +239,5 @@ Buffer wgsl_write_foreign(Shader *shader) {
     foreign_find_uniform_inputs(&foreign);
     for (uint32_t i = 0; i < shader->functions.count; i++)
         foreign_adapt_function(&foreign, shader->functions.items[i]);
-    Buffer text = wgsl_write(shader);
-#ifndef UMBER_NO_WGSL_READER
-    foreign_check_text(shader->context, (Text){buffer_string(&text), (uint32_t)text.size});
-#endif
-    return text;
+    return wgsl_write(shader);
 }
