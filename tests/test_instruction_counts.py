@@ -13,7 +13,7 @@ from judges import corpora
 pytestmark = pytest.mark.judged  # Valgrind cannot run a build with sanitizers.
 
 # About a fifth above what GCC 12 gives at -O2. Lower them when Umber gets faster.
-BUDGETS = {"dxil": 0, "hlsl": 0, "spirv": 0, "glsl": 0, "wgsl": 0}
+BUDGETS = {"dxil": 640e3, "hlsl": 520e3, "spirv": 480e3, "glsl": 510e3, "wgsl": 490e3}
 MOST_GROWTH = 11.5
 
 
