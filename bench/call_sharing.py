@@ -21,8 +21,8 @@ ROWS = 1 << 20
 
 
 def pack(folder: Path) -> None:
-    import umber  # noqa: PLC0415
-    from judges import corpora  # noqa: PLC0415
+    import umber
+    from judges import corpora
 
     vulkan.pack(folder / "hosts")
     shutil.copytree(TESTS / "judges", folder / "judges", dirs_exist_ok=True)
@@ -51,10 +51,10 @@ def run(folder: Path) -> None:
     for file in sorted(folder.glob("projection-*.dxil")):
         with Vkd3d(hosts) as device:
             results = device.run(projection.job(file.read_bytes(), repeats=5))
-        timing = results.timings[0]
+        timing, error = results.timings[0], projection.worst_error(results)
         print(
             f"{file.name:40} {file.stat().st_size:7} bytes, created in {timing.create:5.2f} s, "
-            f"ran in {timing.run * 1000:7.2f} ms, {projection.worst_error(results) * 1000:.2f} mm off",
+            f"ran in {timing.run * 1000:7.2f} ms, {error * 1000:.2f} mm off",
             flush=True,
         )
 

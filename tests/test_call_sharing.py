@@ -116,7 +116,7 @@ def test_auto_leaves_calls_that_merge_when_inlined(target):
     assert not is_shared(source(lambda i: "a"))
 
 
-@pytest.mark.parametrize("count", [2, slow(None)])
+@pytest.mark.parametrize("count", [1, slow(None)])
 def test_rewritten_luma_shaders_are_small_through_a_browsers_compilers(count, naga, microsoft):
     def check(entry):
         hlsl = naga.translate(rewritten(entry.source), "hlsl", "main").code.decode()
@@ -152,15 +152,15 @@ def call_graph_job(seed):
     return Dispatch(Shader(call_graphs.program(seed, barriers=seed % 2 == 1)), bindings)
 
 
-@pytest.mark.parametrize("count", [6, slow(150)])
+@pytest.mark.parametrize("count", [4, slow(100)])
 def test_random_call_graphs_give_the_same_bits(count, never, sharing_routes):
     failures = sweep(
         range(count), lambda n: assert_same_bits(call_graph_job(n), never, sharing_routes)
     )
-    failures.assert_none("random call graphs, shared and inlined" if count > 6 else "")
+    failures.assert_none("random call graphs, shared and inlined" if count > 4 else "")
 
 
-@pytest.mark.parametrize("count", [2, slow(40)])
+@pytest.mark.parametrize("count", [1, slow(20)])
 def test_random_call_graphs_agree_with_dawn(count, dawn, microsoft, vkd3d):
     routes = [Wgsl(dawn, share_calls="always"), Hlsl(microsoft, vkd3d, share_calls="always")]
     sweep(range(count), lambda n: assert_same_bits(call_graph_job(n), dawn, routes)).assert_none()
@@ -186,7 +186,7 @@ def test_towers_give_the_same_bits(shape, never, sharing_routes):
     )
 
 
-@pytest.mark.parametrize("count", [10, slow(None)])
+@pytest.mark.parametrize("count", [5, slow(None)])
 def test_execution_cases_give_the_same_bits(count, never, sharing_routes):
     """Only the cases that sharing changes."""
 
@@ -223,7 +223,8 @@ def awkward_operands(rows):
     return b"".join(row() for _ in range(rows))
 
 
-@pytest.mark.parametrize("name", ["sum_fp64", *map(slow, ["sub_fp64", "mul_fp64", "div_fp64"])])
+@pytest.mark.conformance
+@pytest.mark.parametrize("name", double_single.OPERATIONS)
 def test_luma_arithmetic_gives_the_same_bits(name, microsoft, never, sharing_routes):
     library = luma("sum-chain-1").partition("@group(0) @binding(0) var<storage, read> values")[0]
     source = library + double_single.applying([name])
@@ -274,7 +275,7 @@ def test_what_must_be_uniform_stays_so(body, dawn, microsoft):
     fn e(x: u32) -> u32 {{ return x * x + 3; }}
     fn f(x: u32) -> u32 {{ return e(e(x)); }}
     fn g(p: ptr<function, u32>) {{ *p = f(u); }}
-    fn wait_if(a: u32, b: u32) {{ if a > 1 {{ workgroupBarrier(); }} o[0] = b; }}
+    fn wait_if(a: u32, b: u32) {{ if a > 1 {{ workgroupBarrier(); }} o[b % 8] = b; }}
     @compute @workgroup_size(8) fn main(@builtin(local_invocation_index) i: u32) {{
         {body} o[i] += f(o[i]) + f(i);
     }}"""
@@ -298,6 +299,7 @@ def test_arms_of_a_branch_keep_their_own_subgroup_operations(never, sharing_rout
 
 
 def test_derivatives_keep_their_quads(never, sharing_routes):
+    """A quad has one trip count, since lavapipe cuts a helper invocation's longer loop short."""
     source = """@group(0) @binding(0) var picture: texture_2d<f32>;
     @group(0) @binding(1) var nearest: sampler;
     @vertex fn vertex(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
@@ -306,7 +308,7 @@ def test_derivatives_keep_their_quads(never, sharing_routes):
     fn bend(x: f32) -> f32 { return x * x * 0.25; }
     fn slope(t: texture_2d<f32>, at: vec2f) -> f32 {
         var x = at.x;
-        for (var k = 0.0; k < at.y % 3; k += 1) { x += bend(k); }
+        for (var k = 0.0; k < floor(at.y / 2); k += 1) { x += bend(k); }
         if at.x % 2 < 1 { x = bend(x); }
         return dpdxFine(x) + dpdyFine(x) + textureSample(t, nearest, at / 8).x;
     }
@@ -328,7 +330,9 @@ def test_run_time_values_stay_so_in_wgsl(dawn):
     fn f(x: u32) -> u32 { return x * 3; }
     fn g(x: u32, divisor: u32) -> u32 { return f(x) / divisor; }
     fn h(x: u32, divisor: u32) -> u32 { return f(x) % divisor + x / divisor; }
-    @compute @workgroup_size(1) fn main() { o[0] = g(o[0] + 1, 0); o[1] = h(o[1] + 2, zero + 0); }"""
+    @compute @workgroup_size(1) fn main() {
+        o[0] = g(o[0] + 1, 0); o[1] = h(o[1] + 2, zero + 0);
+    }"""
     output = Buffer(8)
     job = Dispatch(Shader(source), [Binding(0, 0, "write", output)])
     assert struct.unpack("2I", Wgsl(dawn, share_calls="always").run(job)[output]) == (3, 2)

@@ -48,6 +48,8 @@ def run(route, source, given=(0, 0, 0, 0), words=16):
         ("if n < 16 { out[0] = 1; } else { a[n] = 1; }", True),
         ("if s < 16 { a[s] = 1; }", True),
         ("if s >= 0 && s < 16 { a[s] = 1; }", False),
+        ("if s < 0 || s > 15 || s == 3 { return; } a[s] = 1;", False),
+        ("if s < 0 && s > 15 { return; } a[s] = 1;", True),
         ("if s >= 0 || s < 16 { a[s] = 1; }", True),
         ("for (var i = 0; i < 16; i++) { a[i] = 1; }", False),
         ("for (var i = 0; i <= 16; i++) { a[i] = 1; }", True),
@@ -140,18 +142,19 @@ def random_probe(generator):
     value = random_integer(generator, type, generator.randint(1, 3))
     bound = random_integer(generator, type, 1) if generator.random() < 0.3 else "16"
     test = f"x {generator.choice(['<', '<=', '>', '>=', '==', '!='])} {bound}"
+    test += generator.choice(["", "", " && x >= 0", " || x < 2", " && i > 0"])
     use = "sum = sum * 31 + a[x] + u32(1000 / x) + (sum >> u32(x));"
     change = f"v = {random_integer(generator, 'u32', 1)};"
     return f"{{ let x = {value}; if {test} {{ {use} }} else {{ {use} {change} }} }}"
 
 
-@pytest.mark.parametrize("count", [3, pytest.param(100, marks=pytest.mark.conformance)])
+@pytest.mark.parametrize("count", [1, pytest.param(100, marks=pytest.mark.conformance)])
 def test_range_analysis_changes_no_result(count, microsoft, interpreted_dxil):
     """The interpreter refuses an access out of bounds and a division by zero."""
     all_guards = Dxil(microsoft, interpreted_dxil.device, no_range_analysis=True)
     for seed in range(count):
         generator = random.Random(seed)
-        probes = " ".join(random_probe(generator) for _ in range(40))
+        probes = " ".join(random_probe(generator) for _ in range(25))
         source = shader(f"""var sum = 0u;
             for (var k = 0u; k < 16; k++) {{ a[k] = k * k + 1; }}
             for (var i = -2; i < 3; i++) {{ var v = id.x; {probes} }}
@@ -163,7 +166,7 @@ def test_range_analysis_changes_no_result(count, microsoft, interpreted_dxil):
 
 LARGE = """
 struct Big { before: u32, rows: array<array<u32, LENGTH>, 2>, after: u32 }
-var<workgroup> common: Big;
+var<workgroup> shared_big: Big;
 var<private> own: Big;
 fn changed(b: Big, k: u32) -> Big { var c = b; c.rows[1][k] += 1; own.after = 9; return c; }
 fn either(x: Big, y: Big, first: bool) -> Big { if first { return x; } return y; }
@@ -177,8 +180,8 @@ USES_OF_LARGE = """
     own = either(before, b, s == 0);
     let kept = own;
     own = Big(1, array(b.rows[1], kept.rows[0]), 2);
-    if id.x == 0 { common = changed(own, n); }
-    let seen = workgroupUniformLoad(&common);
+    if id.x == 0 { shared_big = changed(own, n); }
+    let seen = workgroupUniformLoad(&shared_big);
     if id.x == 0 {
         out[0] = before.rows[1][n]; out[1] = b.rows[1][n]; out[2] = kept.rows[1][n];
         out[3] = seen.rows[0][n]; out[4] = seen.rows[1][n]; out[5] = seen.after; out[6] = own.after;

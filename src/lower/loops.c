@@ -91,11 +91,14 @@ static const WalkRegion *open_loop(const Walk *walk, uint32_t depth) {
     return &walk->regions.items[walk->loops.items[depth]];
 }
 
+// Whether the innermost loop is one of the function being read, not of a caller.
+static bool is_in_own_loop(const Walk *walk) {
+    return walk->loops.count && ARRAY_LAST(walk->loops) >= ARRAY_LAST(walk->frames).regions;
+}
+
 // Whether a store is the innermost loop's only one to its variable, and runs on every turn.
 static bool is_loop_step(const Walk *walk, Value store) {
-    if (!store || walk->loops.count == 0 ||
-        ARRAY_LAST(walk->loops) < ARRAY_LAST(walk->frames).regions)
-        return false;
+    if (!store || !is_in_own_loop(walk)) return false;
     SourceNote note = walk->source->notes[store];
     Value loop = open_loop(walk, walk->loops.count - 1)->source;
     return note.loop == loop && (!note.link || note.link > walk_source_inst(walk, loop)->c);
@@ -190,12 +193,18 @@ void loops_see_exit(Walk *walk) {
         CounterDirection direction = counter_direction(walk, *counter, loop->source);
         if (direction == COUNTER_UNKNOWN) continue;
         loop->is_finite = true;
+        if (ir_is(&walk->ir, counter->value, OP_LOAD)) // so the test comes before the step
+            loop->safe_update = walk_source_inst(walk, counter->store)->b;
         counter->store = 0; // it has given all that it can
         if (!counter->initial) continue;
         bool rises = direction == COUNTER_RISES;
         ranges_assume_ordered(&walk->ranges, rises ? counter->initial : counter->value,
                               rises ? counter->value : counter->initial);
     }
+}
+
+bool loops_is_safe_update(const Walk *walk, Value old) {
+    return is_in_own_loop(walk) && open_loop(walk, walk->loops.count - 1)->safe_update == old;
 }
 
 void loops_reserve_bound(Walk *walk) {

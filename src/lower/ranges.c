@@ -5,7 +5,7 @@
 enum {
     RANGE_FUEL = 40,       // values looked at for one question
     RANGE_FACT_REACH = 24, // the newest facts, which are all that a question sees
-    RANGE_CONDITION_DEPTH = 5,
+    RANGE_CONDITION_DEPTH = 6,
 };
 
 typedef struct {
@@ -270,6 +270,20 @@ static void add_fact(Ranges *ranges, Value left, Op relation, Value right) {
     ARRAY_PUSH(ranges->ir->shader->context, ranges->facts, fact);
 }
 
+// The right side of `&&` (for true) or `||` (for false), if `load` is the end of
+//     VAR result = left; IF left == truth; ...; STORE result, right; END; LOAD result
+static Value short_circuit_right(const Builder *ir, Value load, bool truth) {
+    Value variable = ir_inst(ir, load)->a;
+    if (!ir_is(ir, load - 1, OP_END) || !ir_is(ir, variable, OP_VAR)) return 0;
+    Value opener = ir_inst(ir, load - 1)->a, left = ir_inst(ir, variable)->a;
+    const Inst *branch = ir_inst(ir, opener), *store = ir_inst(ir, load - 2);
+    if (branch->op != OP_IF || branch->b || store->op != OP_STORE || store->a != variable) return 0;
+    if (truth) return opener == variable + 1 && branch->a == left ? store->b : 0;
+    bool tests_opposite = opener == variable + 2 && branch->a == variable + 1 &&
+                          ir_is(ir, branch->a, OP_NOT) && ir_inst(ir, branch->a)->a == left;
+    return tests_opposite ? store->b : 0;
+}
+
 static void assume_condition(Ranges *ranges, Value condition, bool truth, uint32_t depth) {
     if (!value_is_inst(condition) || depth == RANGE_CONDITION_DEPTH) return;
     const Inst *inst = ir_inst(ranges->ir, condition);
@@ -281,6 +295,13 @@ static void assume_condition(Ranges *ranges, Value condition, bool truth, uint32
         assume_condition(ranges, inst->a, truth, depth + 1);
         assume_condition(ranges, inst->b, truth, depth + 1);
         break;
+    case OP_LOAD: {
+        Value right = short_circuit_right(ranges->ir, condition, truth);
+        if (!right) break;
+        assume_condition(ranges, ir_inst(ranges->ir, inst->a)->a, truth, depth + 1);
+        assume_condition(ranges, right, truth, depth + 1);
+        break;
+    }
     case OP_EQUAL:
     case OP_NOT_EQUAL:
         add_fact(ranges, inst->a, truth == (inst->op == OP_EQUAL) ? OP_EQUAL : OP_NOT_EQUAL,

@@ -169,7 +169,7 @@ typedef struct {
 void share_host(Sharing *sharing, Function *host);
 
 // Adds the function of a level, once the levels below it have theirs.
-void machine_add_level(Chain *chain, uint32_t level);
+void machine_add_level(Chain *chain, uint32_t depth);
 // Emits level 0 in place of the host's routine.
 void machine_emit_host(Chain *chain, Routine *routine, Copier *copier);
 // Copies an instruction of a host that may use values from the loops before it.

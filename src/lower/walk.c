@@ -332,6 +332,10 @@ static Value walk_value(Walk *walk, Value old, Inst inst) {
         if (is_tracked(walk, variable)) loops_see_load(walk, variable, load);
         return load;
     }
+    case OP_ADD:
+    case OP_SUBTRACT: // HLSL spells a signed sum more plainly if it cannot wrap
+        if (inst.type == TYPE_I32 && loops_is_safe_update(walk, old)) inst.flags |= INST_UNGUARDED;
+        return walk_operation(walk, inst);
     default: return walk_operation(walk, inst);
     }
 }

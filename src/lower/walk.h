@@ -40,6 +40,7 @@ typedef struct {
     bool is_folded;                    // a SWITCH that became a BLOCK around one case
     // Of a loop.
     bool has_continue, is_finite;
+    Value safe_update; // in the source: a counter's step that provably does not wrap
     uint32_t counters; // how many there were at the opener
 } WalkRegion;
 
@@ -102,9 +103,10 @@ void guard_texel(Walk *walk, Value *list);
 void loops_survey(Walk *walk, WalkSource *source);
 // These follow a tracked variable through a VAR, LOAD or STORE of the source.
 void loops_see_write(Walk *walk, Value old, Value value);
-void loops_see_load(Walk *walk, Value variable, Value load);
+void loops_see_load(Walk *walk, Value pointer, Value load);
 // After a test that every turn of the innermost loop must pass.
 void loops_see_exit(Walk *walk);
+bool loops_is_safe_update(const Walk *walk, Value old);
 // Before a LOOP: keeps a place for the count of its turns.
 void loops_reserve_bound(Walk *walk);
 // Emits the innermost loop's BREAK_IF, with a bound if it needs one. `condition` may be 0.
