@@ -298,6 +298,8 @@ static void name_symbol(const LlvmWriter *writer, DxValue value, Buffer *name) {
         buffer_add_string(name, "dx.op.");
         buffer_add_string(name, dx_families[node->code].name);
         buffer_add_string(name, dx_type_suffix(node->a));
+    } else if (node->flags & DX_BREAK_FLAG) {
+        buffer_add_string(name, "dx.break.cond");
     } else {
         buffer_add_string(name, "array.");
         buffer_add_decimal(name, node->number);

@@ -152,12 +152,13 @@ typedef enum {
 } DxCast;
 
 enum {
-    DX_LIVE = 1 << 0,      // set at once on a node with an effect, and by dx_prune on the others
-    DX_HOISTED = 1 << 1,   // runs at the start of the function, wherever it is in the array
-    DX_FAST = 1 << 2,      // float arithmetic that the driver may rearrange
-    DX_PRECISE = 1 << 3,   // a call whose float result the driver must leave alone
-    DX_READ_ONLY = 1 << 4, // of a global
-    DX_ROLLED = 1 << 5,    // of the back edge of a loop that is not to be unrolled
+    DX_LIVE = 1 << 0,       // set at once on a node with an effect, and by dx_prune on the others
+    DX_HOISTED = 1 << 1,    // runs at the start of the function, wherever it is in the array
+    DX_FAST = 1 << 2,       // float arithmetic that the driver may rearrange
+    DX_PRECISE = 1 << 3,    // a call whose float result the driver must leave alone
+    DX_READ_ONLY = 1 << 4,  // of a global
+    DX_ROLLED = 1 << 5,     // of the back edge of a loop that is not to be unrolled
+    DX_BREAK_FLAG = 1 << 6, // of the global that keeps an arm in its loop
 };
 
 typedef struct {

@@ -9,6 +9,9 @@
 // An `if` becomes selects when its arms cost no more than this.
 enum { FLATTENED_COST = 8, FLATTENED_NODES = 64 };
 
+// Of the scope that a return leaves.
+enum { BODY_DEPTH = 1 };
+
 static DxScope *innermost_scope(const DxTranslator *translator) {
     return &ARRAY_LAST(translator->scopes);
 }
@@ -69,6 +72,8 @@ static DxScope *open_scope(DxTranslator *translator, Value opener) {
         .first_undo = translator->undo.count,
         .join = dx_new_block(code),
         .outermost_exit = UINT32_MAX,
+        .loop = innermost_scope(translator)->loop,
+        .subgroup_count = translator->subgroup_count,
     };
     ARRAY_PUSH(code->context, translator->scopes, scope);
     return innermost_scope(translator);
@@ -349,6 +354,7 @@ static void add_loop_phis(DxTranslator *translator, const DxLeaf *leaf) {
 static void open_loop_scopes(DxTranslator *translator, Value value, const Inst *inst) {
     DxCode *code = translator->code;
     DxScope *scope = open_scope(translator, value);
+    scope->loop = translator->scopes.count - 1;
     scope->header = new_arm(code);
     DxBlock *header = &code->blocks.items[scope->header];
     header->is_loop_header = true;
@@ -373,7 +379,7 @@ static void open_loop_scopes(DxTranslator *translator, Value value, const Inst *
     }
     scope->phi_count = translator->changes.count - scope->first_phi;
     translator->general_epoch = ++translator->epoch;
-    translator->loop_depth++;
+
     open_scope(translator, value);
 }
 
@@ -435,7 +441,48 @@ static void close_loop(DxTranslator *translator, Value end) {
             (DxNode){.kind = DX_JUMP, .flags = is_rolled ? DX_ROLLED : 0, .b = scope->header});
         code->block = 0;
     }
-    translator->loop_depth--;
+
+    close_scope(translator);
+}
+
+// DXC's `dx.break`, which drivers know: a load from a constant that holds zero.
+static DxValue opaque_truth(DxTranslator *translator) {
+    DxCode *code = translator->code;
+    if (translator->opaque_truth) return translator->opaque_truth;
+    DxType array = dx_array_type(code, DX_I32, 1);
+    DxValue zero = dx_u32(code, 0);
+    DxNode flag = {
+        .kind = DX_GLOBAL, .flags = DX_READ_ONLY | DX_BREAK_FLAG, .a = dx_constant(code, array, 0)};
+    flag.type = dx_pointer_type(code, array, DX_PRIVATE_SPACE);
+    DxNode address = {
+        .kind = DX_ADDRESS, .flags = DX_HOISTED, .a = dx_append(code, flag), .b = zero, .c = zero};
+    address.type = dx_pointer_type(code, DX_I32, DX_PRIVATE_SPACE);
+    DxNode load = {
+        .kind = DX_LOAD, .flags = DX_HOISTED, .type = DX_I32, .a = dx_append(code, address)};
+    DxNode is_zero = {.kind = DX_COMPARE,
+                      .code = DX_EQ,
+                      .flags = DX_HOISTED,
+                      .type = DX_I1,
+                      .a = dx_append(code, load),
+                      .b = zero};
+    return translator->opaque_truth = dx_append(code, is_zero);
+}
+
+// To a driver, an arm that always leaves a loop comes after the loop, where all lanes have joined
+// again. So an arm with a subgroup operation must seem able to stay.
+static void translate_jump(DxTranslator *translator, uint32_t depth) {
+    DxCode *code = translator->code;
+    uint32_t loop = innermost_scope(translator)->loop, arm = loop + 2; // past the loop's body
+    if (depth > loop || arm >= translator->scopes.count ||
+        translator->scopes.items[arm].subgroup_count == translator->subgroup_count) {
+        jump_to_end(translator, depth);
+        return;
+    }
+    uint32_t stay = open_scope(translator, 0)->join, leave = new_arm(code);
+    add_exit_edge(translator, translator->scopes.count - 1);
+    append_branch(code, opaque_truth(translator), leave, stay);
+    dx_start_block(code, leave);
+    jump_to_end(translator, depth);
     close_scope(translator);
 }
 
@@ -453,7 +500,7 @@ void dx_end_function(DxTranslator *translator) {
 }
 
 void dx_return(DxTranslator *translator) {
-    jump_to_end(translator, 1);
+    jump_to_end(translator, BODY_DEPTH);
 }
 
 void dx_translate_control(DxTranslator *translator, Value value) {
@@ -478,10 +525,10 @@ void dx_translate_control(DxTranslator *translator, Value value) {
         break;
     case OP_BREAK:
     case OP_CONTINUE:
-        jump_to_end(translator, translator->results[inst->a].depth + (inst->op == OP_CONTINUE));
+        translate_jump(translator, translator->results[inst->a].depth + (inst->op == OP_CONTINUE));
         break;
     case OP_RETURN:
-    case OP_UNREACHABLE: dx_return(translator); break;
+    case OP_UNREACHABLE: translate_jump(translator, BODY_DEPTH); break;
     default: // BREAK_IF is part of the END after it
         break;
     }

@@ -45,6 +45,7 @@ static DxValue source_lane(DxTranslator *translator, const Inst *inst) {
 
 void dx_translate_subgroup(DxTranslator *translator, const Inst *inst, DxValue *results) {
     DxCode *code = translator->code;
+    translator->subgroup_count++;
     if (inst->op == OP_SUBGROUP_ELECT) {
         results[0] = dx_call(code, DX_WaveIsFirstLane, DX_VOID, NULL);
         return;

@@ -293,7 +293,7 @@ static void translate_discard(DxTranslator *translator, const Inst *inst) {
     dx_call(translator->code, DX_Discard, DX_VOID,
             (DxValue[]){dx_constant(translator->code, DX_I1, 1)});
     // D3D goes on as a helper, which could keep it in a loop that OpKill was the way out of.
-    if (inst->flags & INST_TERMINATES && translator->loop_depth) dx_return(translator);
+    if (inst->flags & INST_TERMINATES && dx_is_in_loop(translator)) dx_return(translator);
 }
 
 static void translate_output(DxTranslator *translator, const Inst *inst) {

@@ -71,10 +71,12 @@ typedef struct {
     uint32_t first_undo;
     uint32_t join; // the block after it
     uint32_t first_edge, last_edge, edge_count;
-    uint32_t outermost_exit;       // the depth of the outermost scope that a jump within it ends
-    uint32_t header;               // the block that it branches from; a loop's first block
-    uint32_t next_arm;             // the block of the coming arm, unless the choice is constant
-    Value taken;                   // if it is: the bracket that starts the only arm that runs
+    uint32_t outermost_exit; // the depth of the outermost scope that a jump within it ends
+    uint32_t header;         // the block that it branches from; a loop's first block
+    uint32_t next_arm;       // the block of the coming arm, unless the choice is constant
+    Value taken;             // if it is: the bracket that starts the only arm that runs
+    uint32_t loop;           // the depth of the innermost loop's scope, which may be this one; or 0
+    uint32_t subgroup_count; // the translator's, when it opened
     uint32_t first_phi, phi_count; // of a loop, among the changes
 } DxScope;
 
@@ -123,9 +125,10 @@ typedef struct {
     ARRAY(DxChange) undo;
     ARRAY(DxChange) changes;
     ARRAY(DxEdge) edges;
-    ARRAY(DxScope) scopes; // the globals' is the first, and the body's the second
-    Words joined;          // scratch
-    uint32_t loop_depth;
+    ARRAY(DxScope) scopes;   // the globals' is the first, and the body's the second
+    Words joined;            // scratch
+    uint32_t subgroup_count; // of the subgroup operations so far
+    DxValue opaque_truth;    // true, in a form that drivers do not fold; made when first needed
     uint32_t *output_slots;
 
     // Each write takes the next epoch, and a load is reused until a write that could change it.
@@ -168,6 +171,9 @@ void dx_begin_function(DxTranslator *translator);
 void dx_end_function(DxTranslator *translator);
 void dx_translate_control(DxTranslator *translator, Value value);
 void dx_return(DxTranslator *translator);
+static inline bool dx_is_in_loop(const DxTranslator *translator) {
+    return ARRAY_LAST(translator->scopes).loop != 0;
+}
 
 // ---- variables.c -------------------------------------------------------------------------------
 

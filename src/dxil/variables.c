@@ -209,7 +209,7 @@ const DxPlace *dx_declare_variable(DxTranslator *translator, Value variable) {
     DxPlace place = {.type = pointee_type(translator, variable),
                      .base = translator->paths[variable].first_leaf};
     declare_leaves(translator, &place, value_is_constant(initial) ? initial : 0,
-                   translator->loop_depth == 0);
+                   !dx_is_in_loop(translator));
     if (value_is_inst(initial)) dx_store(translator, &place, dx_scalars(translator, initial));
     dx_note_declaration(translator);
     return dx_keep_place(translator, place);
