@@ -104,7 +104,9 @@ def test_the_last_turn_is_what_is_seen_after_break_if(dxil):
 def test_a_subgroup_operation_before_an_exit_sees_that_turns_lanes(dxil, listing, leave):
     head = "enable subgroups; diagnostic(off, subgroup_uniformity);"
     body = f"""let key = data[id];
-        loop {{ if key == subgroupBroadcastFirst(key) {{ data[id] = subgroupAdd(1u); {leave}; }} }}"""
+        loop {{
+            if key == subgroupBroadcastFirst(key) {{ data[id] = subgroupAdd(1u); {leave}; }}
+        }}"""
     source = compute(body, head, 4)
     assert re.search(r"@dx\.break\.cond = internal constant", listing(source))
     assert run(dxil, source, [7, 5, 7, 7]) == [3, 1, 3, 3]
