@@ -5,17 +5,37 @@
 #   make test         the tests
 #   make sanitize     the tests that need no outside judge, under AddressSanitizer and UBSan
 #   make conformance  the sweeps over whole corpora, and their table
-#   make bench        times and sizes beside DXC and naga
-#   make lint         formatting, clang-tidy, ruff, mypy and eslint
-#   make dist         the library as build/dist/umber.c and umber.h
+#   make bench        times and sizes beside DXC and naga, and the bindings beside C
+#   make lint         formatting, clang-tidy, ruff, mypy, and the linters of JavaScript and Rust
+#   make install      the libraries, the command and their packages, under PREFIX
+#   make windows      build/windows/umber.exe and umber.dll
+#
+# These write into build/install: all
+	cmake --install build --prefix $(PREFIX)
+
+windows:
+	@tools/setup build mingw
+	@cmake -S . -B build/windows -D CMAKE_TOOLCHAIN_FILE=cmake/mingw-w64.cmake >/dev/null
+	@+cmake --build build/windows
+
+dist:
+#
+#   make dist         the library as umber.c and umber.h, and the last commit as a source archive
+#   make crate        the Rust crate
+#   make npm          the npm package
+#   make playground   the playground, as one page
 
 JOBS ?= $(shell nproc 2>/dev/null || echo 2)
+PREFIX ?= /usr/local
+CARGO ?= cargo
+VERSION := $(shell sed -n 's/.*define UMBER_VERSION "\(.*\)"/\1/p' include/umber.h)
 PYTHON := /usr/bin/python3
 PYTEST := $(PYTHON) -m pytest -q --tb=short --numprocesses=$(JOBS) --dist=loadfile $(PYTEST_OPTIONS)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 MAKEFLAGS += --no-print-directory
-.PHONY: all sanitized demo test sanitize conformance bench lint dist clean
+.PHONY: all sanitized demo test sanitize conformance bench lint clean
+.PHONY: install windows dist crate npm wasm playground
 
 all:
 	@tools/setup build
@@ -47,16 +67,45 @@ conformance: all
 	@tools/setup judges
 	UMBER_BUILD=build $(PYTEST) --dist=load -m conformance
 
-bench: all
-	@tools/setup judges naga
+bench: all wasm
+	@tools/setup judges naga rust
 	UMBER_BUILD=build PYTHONPATH=tests $(PYTHON) bench/peers.py $(BENCH_OPTIONS)
+	UMBER_BUILD=build PYTHONPATH=tests $(PYTHON) bench/bindings.py $(BENCH_OPTIONS)
 
 lint:
 	@tools/lint
 
+install: all
+	cmake --install build --prefix $(PREFIX)
+
+windows:
+	@tools/setup build mingw
+	@cmake -S . -B build/windows -D CMAKE_TOOLCHAIN_FILE=cmake/mingw-w64.cmake >/dev/null
+	@+cmake --build build/windows
+
 dist:
 	@tools/setup build
 	cmake -D OUTPUT=build/dist -P cmake/amalgamate.cmake
+	[ ! -e .git ] || git archive --prefix=umber-$(VERSION)/ -o build/dist/umber-$(VERSION).tar.gz HEAD
+
+crate:
+	@tools/setup rust
+	$(CARGO) package --quiet --allow-dirty --no-verify --exclude-lockfile --target-dir build/rust
+	@mkdir -p build/dist
+	cp build/rust/package/umber-$(VERSION).crate build/dist
+
+npm:
+	@tools/setup wasm
+	@mkdir -p build/dist
+	npm pack --loglevel=warn --pack-destination build/dist
+
+wasm:
+	@tools/setup wasm
+	node bindings/js/build.js
+
+playground: wasm
+	@tools/setup playground
+	node playground/build.js build/dist/playground.html
 
 clean:
-	rm -rf build
+	rm -rf build bindings/js/*.wasm
