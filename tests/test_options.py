@@ -448,3 +448,16 @@ def test_what_wgsl_cannot_express_is_refused():
     void main() { if (gl_LocalInvocationIndex < 8) barrier(); }"""
     with pytest.raises(umber.Error, match="WGSL cannot express this shader: .*uniform"):
         umber.compile(khronos.glslang_spirv(glsl, "compute"), target="wgsl")
+
+
+@pytest.mark.parametrize("line_break", ["\n", "\r\n", "\r"])
+def test_an_options_file_may_have_any_line_breaks(tmp_path, line_break):
+    source = b"override n = 4; @compute @workgroup_size(n) fn main() {}"
+    file = tmp_path / "a.options"
+
+    def compile_with(*lines):
+        file.write_bytes(line_break.join(lines).encode())
+        return umber.command("compile", "-", "--options", file, input=source)
+
+    assert b"numthreads(8," in compile_with("# a", "target = hlsl", "", "override = n=8").stdout
+    assert b"line 3" in compile_with("# a", "", "unknown").stderr

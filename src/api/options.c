@@ -403,11 +403,12 @@ static void option_read_lines(void *argument) {
     const char *next = text_to_string(context, (Text){file.data, (uint32_t)file.size});
     next += utf8_mark_length(next, file.size);
     for (options->line = 1; *next; options->line++) {
-        const char *end = next + strcspn(next, "#\n"), *equals = next + strcspn(next, "=#\n");
+        const char *end = next + strcspn(next, "#\r\n"), *equals = next + strcspn(next, "=#\r\n");
         options->name = option_trimmed(context, next, equals);
         options->value = equals < end ? option_trimmed(context, equals + 1, end) : NULL;
         if (*options->name || options->value) option_set(options);
-        next = end + strcspn(end, "\n");
+        next = end + strcspn(end, "\r\n");
+        next += *next == '\r';
         next += *next == '\n';
     }
 }

@@ -1,23 +1,8 @@
-// A libFuzzer target for the SPIR-V reader, through to every writer. docs/spirv-input.md says how
-// to build it. The header's generator word, which means nothing to Umber, selects the options.
-#include "umber.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+// A libFuzzer target for the SPIR-V reader, through to every writer. The header's generator word,
+// which means nothing to Umber, selects the options.
+#include "harness.h"
 
 enum { HEADER_WORDS = 5, GENERATOR_WORD = 2, MOST_INSTRUCTIONS = 1 << 14 };
-
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
-
-static void check_messages(UmberMessages messages) {
-    for (size_t i = 0; i < messages.count; i++) {
-        if (strncmp(messages.items[i].text, "internal error", strlen("internal error")) != 0)
-            continue;
-        (void)fprintf(stderr, "%s\n", messages.items[i].text);
-        abort();
-    }
-}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     uint32_t header[HEADER_WORDS];
@@ -25,22 +10,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     memcpy(header, data, sizeof header);
     if (header[0] != 0x07230203) return 0;
 
-    UmberParseOptions parse = {.limits = {.memory = 32 << 20, .instructions = 1 << 16}};
     uint32_t choice = header[GENERATOR_WORD];
     UmberEmitOptions emit = {.target = choice % 8 <= UMBER_WGSL ? choice % 8 : UMBER_DXIL,
                              .guard_spirv = choice & 8,
                              .share_calls = choice & 16 ? UMBER_SHARE_ALWAYS : UMBER_SHARE_DEFAULT,
                              .runtime = choice & 32 ? UMBER_RUNTIME_MESA : UMBER_RUNTIME_PLAIN};
     UmberOutput *output;
-    umber_compile((UmberBytes){data, size}, &parse, &emit, &output);
-    check_messages(umber_output_messages(output));
-    umber_output_free(output);
+    UmberStatus status =
+        umber_compile((UmberBytes){data, size}, &fuzz_parse_options, &emit, &output);
+    fuzz_finish(status, output);
     return 0;
-}
-
-static uint32_t pick(uint32_t *seed, uint32_t count) {
-    *seed = *seed * 1664525u + 1013904223u;
-    return (*seed >> 8) % count;
 }
 
 // Changes to bytes mostly break the framing, so most changes are to whole operands or instructions.
