@@ -259,6 +259,21 @@ def test_faults_are_steered_round(route, name):
     )
 
 
+@each_compiler
+def test_a_whole_workgroup_may_store_one_value_to_one_place(route):
+    wgsl = """var<workgroup> width: i32;
+    @compute @workgroup_size(4) fn main(
+        @builtin(local_invocation_index) i: u32, @builtin(workgroup_id) group: vec3u,
+    ) {
+        if input[0] > 0 { width = output[4] & 0xff; }
+        workgroupBarrier();
+        output[i] = width + i32(i);
+        output[5 + group.x] = width;
+    }"""
+    unwritten = words([0xCDCDCDCD])[0]
+    program("races", wgsl, [0xCD, 0xCE, 0xCF, 0xD0, unwritten, 0xCD], [1]).check(route)
+
+
 def test_fxc_takes_discard_in_a_function_with_a_result(microsoft):
     wgsl = """fn kept(x: f32) -> f32 { if x > 1 { discard; } return x; }
     @fragment fn main(@location(0) x: f32) -> @location(0) f32 { return kept(x); }"""

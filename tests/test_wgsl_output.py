@@ -132,7 +132,9 @@ def test_run_time_values_never_become_constants(dawn, share_calls):
     wgsl = f"""
     fn divide(a: i32, b: i32) -> i32 {{ return a / b; }}
     fn shift(a: i32, b: u32) -> i32 {{ return a << b; }}
-    fn both(a: i32, b: i32) -> i32 {{ return divide(a, b) + shift(a, u32(b) + 33u) + divide(a, b); }}
+    fn both(a: i32, b: i32) -> i32 {{
+        return divide(a, b) + shift(a, u32(b) + 33u) + divide(a, b);
+    }}
     {MAIN} {{
         let zero = 0;
         let largest = 0x7fffffff;

@@ -264,7 +264,8 @@ Buffer hlsl_write(Shader *shader) {
     if (is_for_fxc) {
         lower_specialize(shader, true); // `inout` stores to its argument, at the indices in it
         lower_demote(shader);
-        hlsl_rewrite_for_fxc(shader);
+        hlsl_rewrite_stores_for_fxc(shader);
+        hlsl_hide_races_from_fxc(shader);
     }
     lower_jumps(shader, (JumpRules){.continue_leaves_switch = !is_for_fxc,
                                     .chain_depth = HLSL_CHAIN_DEPTH});

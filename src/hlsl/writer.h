@@ -63,11 +63,12 @@ void hlsl_end_helper(Printer *printer, const Diversion *diversion);
 
 bool hlsl_name_is_reserved(Text name, bool is_member);
 
-// ---- fxc.c -------------------------------------------------------------------------------------
+// ---- fxc_stores.c and fxc_races.c --------------------------------------------------------------
 
 // Rewrites the stores at run-time indices that FXC refuses. Needs pointer arguments to be whole
 // variables.
-void hlsl_rewrite_for_fxc(Shader *shader);
+void hlsl_rewrite_stores_for_fxc(Shader *shader);
+void hlsl_hide_races_from_fxc(Shader *shader);
 
 // ---- types.c -----------------------------------------------------------------------------------
 

@@ -10,6 +10,9 @@
 // Tint allows 127 levels and counts `else if` as one, and a block as another.
 enum { WGSL_CHAIN_DEPTH = 48 };
 
+// Of expressions at module scope that the printer would have split. Tint allows a depth of 512.
+enum { WGSL_MOST_JOINS = 16 };
+
 // ---- Names -------------------------------------------------------------------------------------
 
 // Builtin functions are free to take, unless the module calls them; see wgsl_take_builtin_names.
@@ -206,6 +209,7 @@ static void wgsl_put_module_scope(WgslWriter *writer) {
     wgsl_use_module_values(printer->shader);
     printer_begin_function(printer, scope);
     writer->module_texts = NEW(printer->shader->context, Text, first_user);
+    uint32_t joins = 0;
     for (Value value = 1; value < scope->insts.count; value++) {
         const Inst *inst = printer_inst(printer, value);
         Plan *plan = printer_plan(printer, value);
@@ -221,10 +225,7 @@ static void wgsl_put_module_scope(WgslWriter *writer) {
             put_format(printer, "override %t = ", plan->name);
             put_definition(printer, value, BINDS_ANYHOW);
             put(printer, ";\n");
-        } else if (plan->role == ROLE_NAMED && inst->op != OP_VAR) {
-            if (++writer->module_repeats > WGSL_CHAIN_DEPTH * 16)
-                context_fail(printer->shader->context, NO_SPAN,
-                             "an override expression is too deep to write");
+        } else if (plan->role == ROLE_NAMED && inst->op != OP_VAR && joins++ < WGSL_MOST_JOINS) {
             plan->role = ROLE_INLINE; // an override is a scalar
         } else if (plan->role > ROLE_INLINE) {
             context_fail(printer->shader->context, NO_SPAN,

@@ -12,11 +12,10 @@ typedef struct {
 
 typedef struct {
     Printer printer;
-    uint32_t extensions;     // UmberWgslFeature bits to enable
-    uint32_t traits;         // of all the builtins that are called
-    Text *module_texts;      // by value of Shader.module_scope: its expression, where one is needed
-    uint32_t module_repeats; // values of that scope that are inlined against the plan
-    Text from_bits;          // the function that makes an infinity or NaN, once it is declared
+    uint32_t extensions; // UmberWgslFeature bits to enable
+    uint32_t traits;     // of all the builtins that are called
+    Text *module_texts;  // by value of Shader.module_scope: its expression, where one is needed
+    Text from_bits;      // the function that makes an infinity or NaN, once it is declared
     // The results of frexp and its like are stored or passed, so each is copied as it is made.
     bool copies_results;
     ARRAY(WgslResultCopy) result_copies;

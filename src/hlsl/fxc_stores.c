@@ -148,7 +148,7 @@ static void fxc_rewrite_function(const FxcWrapper *wrapper, Function *function) 
     }
 }
 
-void hlsl_rewrite_for_fxc(Shader *shader) {
+void hlsl_rewrite_stores_for_fxc(Shader *shader) {
     FxcWrapper wrapper = {shader, .type_count = FIXED_TYPE_COUNT + shader->pool.types.count};
     wrapper.is_wrapped = NEW(shader->context, bool, wrapper.type_count);
     wrapper.is_wrapped_global = NEW(shader->context, bool, shader->globals.count + 1);
