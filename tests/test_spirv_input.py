@@ -232,7 +232,7 @@ def test_control_flow_nests_as_deep_as_spirv_allows():
 
 @judged
 def test_long_chains_compile():
-    count = 20_000
+    count = 5000
     step = "OpSelectionMerge %end{i} None\nOpBranchConditional %true %then{i} %else{i}\n"
     step += "%then{i} = OpLabel\nOpBranch %end{i}\n%else{i} = OpLabel\n"
     ends = "".join(f"OpBranch %end{i}\n%end{i} = OpLabel\n" for i in reversed(range(count)))

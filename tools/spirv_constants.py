@@ -22,6 +22,7 @@ KINDS = [
 ]
 # Instructions that only OpenCL has.
 KERNEL_CLASSES = {"Device-Side_Enqueue", "Pipe", "@exclude"}
+DENSE_OPCODES = 404  # the core ones, which have few gaps
 
 Entry = dict[str, Any]
 Enumerants = list[tuple[str, int]]
@@ -82,13 +83,13 @@ def snake_case(name: str) -> str:
     return "".join(f"_{c.lower()}" if c.isupper() else c for c in name).lstrip("_")
 
 
-def result_table(instructions: list[Entry]) -> str:
+def result_words(instructions: list[Entry]) -> list[int]:
     results = {}
     for instruction in instructions:
         kinds = [operand["kind"] for operand in instruction.get("operands", [])]
         results[instruction["opcode"]] = ("IdResult" in kinds) + ("IdResultType" in kinds)
-    items = [f"{results[opcode]}," for opcode in sorted(results)]
-    return f"const uint8_t spirv_opcode_result_words[] = {{\n{wrap(items)}}};\n"
+    later = [opcode for opcode in sorted(results) if opcode >= DENSE_OPCODES]
+    return [results.get(opcode, -1) for opcode in [*range(DENSE_OPCODES), *later]]
 
 
 def main() -> None:
@@ -118,15 +119,21 @@ def main() -> None:
     for name in KINDS:
         header += enum(f"Spv{name}", f"Spv{name}", kind_enumerants(kinds[name]))
     header += "".join(f"extern const SpirvNames spirv_{name}_names;\n" for name in tables)
-    header += "// In the order of spirv_opcode_names.\n"
-    header += f"extern const uint8_t spirv_opcode_result_words[{len(without_aliases(opcodes))}];\n"
+    results = result_words(instructions)
+    header += (
+        "// By opcode up to SPIRV_DENSE_OPCODES, and then in the order of spirv_opcode_names.\n"
+    )
+    header += f"enum {{ SPIRV_DENSE_OPCODES = {DENSE_OPCODES} }};\n"
+    header += f"extern const int8_t spirv_opcode_result_words[{len(results)}];\n"
     header += "\n#endif\n"
     (output / "constants.h").write_text(header)
 
     source = f"// The names of SPIR-V's numbers. constants.h has Khronos's notice.\n{origin}"
     source += '// clang-format off\n#include "spirv/constants.h"\n\n'
     source += "".join(name_table(name, enumerants) for name, enumerants in tables.items())
-    (output / "constants.c").write_text(source + result_table(instructions))
+    items = wrap([f"{count}," for count in results])
+    source += f"const int8_t spirv_opcode_result_words[] = {{\n{items}}};\n"
+    (output / "constants.c").write_text(source)
 
 
 if __name__ == "__main__":

@@ -543,7 +543,8 @@ extern const SpirvNames spirv_storage_class_names;
 extern const SpirvNames spirv_decoration_names;
 extern const SpirvNames spirv_builtin_names;
 extern const SpirvNames spirv_capability_names;
-// In the order of spirv_opcode_names.
-extern const uint8_t spirv_opcode_result_words[442];
+// By opcode up to SPIRV_DENSE_OPCODES, and then in the order of spirv_opcode_names.
+enum { SPIRV_DENSE_OPCODES = 404 };
+extern const int8_t spirv_opcode_result_words[535];
 
 #endif

@@ -30,6 +30,8 @@ const char *spirv_name(Context *context, const SpirvNames *names, uint32_t value
 }
 
 int spirv_result_words(uint32_t opcode) {
-    uint32_t position = spirv_find_value(&spirv_opcode_names, opcode);
-    return position < spirv_opcode_names.count ? spirv_opcode_result_words[position] : -1;
+    if (opcode < SPIRV_DENSE_OPCODES) return spirv_opcode_result_words[opcode];
+    uint32_t from_end = spirv_opcode_names.count - spirv_find_value(&spirv_opcode_names, opcode);
+    return from_end ? spirv_opcode_result_words[COUNT_OF(spirv_opcode_result_words) - from_end]
+                    : -1;
 }

@@ -104,6 +104,9 @@ static Value atomic_by_retrying(Reader *reader, Op op, Value pointer, Type store
 static Value atomic_operate(Reader *reader, ReaderRule rule, Meaning pointer, uint32_t word) {
     Builder *ir = &reader->ir;
     Type atomic = type_element(reader->pool, ir_type(ir, pointer.value));
+    bool is_read_only = type_info(reader->pool, ir_type(ir, pointer.value))->access == ACCESS_READ;
+    if (rule.op == OP_ATOMIC_LOAD && is_read_only && type_is_scalar(atomic))
+        return ir_load(ir, pointer.value);
     if (type_kind(reader->pool, atomic) != KIND_ATOMIC)
         spirv_fail(&reader->at, "it needs 32 or 64 bits in writable storage or workgroup memory");
     Type stored = type_element(reader->pool, atomic);

@@ -72,6 +72,8 @@ static Type memory_stored_type(Reader *reader, Meaning pointer, Access access) {
     const TypeInfo *info = type_info(reader->pool, reader_ir_type(reader, pointer.value));
     if (info->kind != KIND_POINTER || !reader_type_of(reader, pointer.type)->value)
         spirv_fail(&reader->at, "%%%u cannot be loaded or stored whole", pointer.type);
+    if (ir_is(&reader->ir, pointer.value, OP_TEXEL_POINTER))
+        spirv_fail(&reader->at, "only atomic instructions may use a pointer to a texel");
     if (!(info->access & access)) spirv_fail(&reader->at, "the memory is read-only");
     reader_charge(reader, 1);
     return info->element;

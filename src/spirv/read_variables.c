@@ -67,7 +67,8 @@ static AddressSpace variable_space(Reader *reader, const ReaderType *pointer) {
     case SpvStorageClassUniform: {
         const ReaderType *pointee = reader_type_of(reader, pointer->element);
         uint32_t block = variable_without_array(reader, pointee)->id;
-        bool is_storage = spirv_is_decorated(reader_annotations(reader, block), SpvDecorationBufferBlock);
+        bool is_storage =
+            spirv_is_decorated(reader_annotations(reader, block), SpvDecorationBufferBlock);
         return is_storage ? SPACE_STORAGE : SPACE_UNIFORM;
     }
     default:
@@ -87,7 +88,8 @@ static Type variable_ir_pointer(Reader *reader, uint32_t pointee, AddressSpace s
 static Value variable_initializer(Reader *reader, Type type) {
     if (reader->at.count <= 4) return 0;
     // Looked at first, since a variable that names another would be made within this one.
-    if (reader->meanings[spirv_id(&reader->at, 4)].kind != MEANING_VALUE)
+    const Meaning *meaning = &reader->meanings[spirv_id(&reader->at, 4)];
+    if (meaning->kind != MEANING_VALUE || !value_is_constant(meaning->value))
         spirv_fail(&reader->at, "the initializer is not a constant");
     return reader_value_as(reader, 4, type);
 }
