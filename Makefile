@@ -10,15 +10,7 @@
 #   make install      the libraries, the command and their packages, under PREFIX
 #   make windows      build/windows/umber.exe and umber.dll
 #
-# These write into build/install: all
-	cmake --install build --prefix $(PREFIX)
-
-windows:
-	@tools/setup build mingw
-	@cmake -S . -B build/windows -D CMAKE_TOOLCHAIN_FILE=cmake/mingw-w64.cmake >/dev/null
-	@+cmake --build build/windows
-
-dist:
+# These write into build/dist:
 #
 #   make dist         the library as umber.c and umber.h, and the last commit as a source archive
 #   make crate        the Rust crate
