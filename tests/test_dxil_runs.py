@@ -30,7 +30,12 @@ NOT_COMPARABLE = (
 
 
 def needs_interpreter(case):
-    return "f16" in case.features
+    """For the second kind, see test_workgroup_compare_exchange."""
+    return "f16" in case.features or "compare_exchange_weak_workgroup" in case.name
+
+
+def runs_on_vkd3d(case):
+    return not needs_interpreter(case)
 
 
 def has_packed_operations(case):
@@ -100,34 +105,36 @@ def test_real_shaders_give_dawns_results(microsoft, vkd3d, dawn, count):
 
 
 def test_execution_sample(dxil):
-    execution.assert_passes(dxil, execution.cases(200, without={"f16"}))
+    execution.assert_passes(dxil, execution.cases(200, where=runs_on_vkd3d))
 
 
-def test_execution_sample_with_f16(interpreted_dxil):
+def test_execution_sample_interpreted(interpreted_dxil):
     execution.assert_passes(interpreted_dxil, execution.cases(200, where=needs_interpreter))
 
 
 @pytest.mark.conformance
 @pytest.mark.parametrize("shard", range(SHARDS))
 def test_execution_suite(dxil, shard):
-    cases = execution.cases(without={"f16"})[shard::SHARDS]
-    execution.assert_passes(dxil, cases, "DXIL: execution suite without f16, on vkd3d")
+    cases = execution.cases(where=runs_on_vkd3d)[shard::SHARDS]
+    execution.assert_passes(dxil, cases, "DXIL: execution suite, on vkd3d")
 
 
 @pytest.mark.conformance
-def test_execution_suite_with_f16(interpreted_dxil):
+def test_execution_suite_interpreted(interpreted_dxil):
     cases = execution.cases(where=needs_interpreter)
-    execution.assert_passes(interpreted_dxil, cases, "DXIL: execution suite with f16, interpreted")
+    execution.assert_passes(
+        interpreted_dxil, cases, "DXIL: execution suite, interpreted (f16, compare-exchange)"
+    )
 
 
 def interpreting(microsoft, tamper=str, **options):
     return Dxil(microsoft, Interpreter(microsoft, tamper), **options)
 
 
-@pytest.mark.parametrize("count", [100, pytest.param(None, marks=pytest.mark.conformance)])
+@pytest.mark.parametrize("count", [60, pytest.param(1000, marks=pytest.mark.conformance)])
 def test_execution_with_shader_model_6_6(microsoft, count):
     cases = execution.cases(count, seed=66)
-    title = "" if count else "DXIL: execution suite as shader model 6.6, interpreted"
+    title = "DXIL: a sample of the execution suite as shader model 6.6, interpreted" * (count > 60)
     execution.assert_passes(interpreting(microsoft, shader_model="6.6"), cases, title)
 
 

@@ -304,6 +304,38 @@ static Value taken_case(const DxTranslator *translator, Value first, uint64_t se
     return fallback;
 }
 
+// How many of a case's 32-bit selectors from `first` on count up by one, if they are many; else 1.
+static uint32_t long_selector_run(DxTranslator *translator, const Inst *arm, uint32_t first) {
+    enum { SHORTEST_RUN = 8 };
+    const Value *selectors = inst_list(translator->function, arm) + first;
+    DxValue lowest = dx_scalar(translator, selectors[0]);
+    if (dx_type_of(translator->code, lowest) != DX_I32) return 1;
+    uint32_t length = 1;
+    while (first + length < arm->c &&
+           dx_constant_bits(translator->code, dx_scalar(translator, selectors[length])) ==
+               dx_constant_bits(translator->code, lowest) + length)
+        length++;
+    return length < SHORTEST_RUN ? 1 : length;
+}
+
+// Maps each long run of a case's selectors to its first, as one test of a range. That is smaller,
+// and vkd3d nests an `if` for each selector, which lavapipe gets wrong when they are hundreds.
+static DxValue fold_selector_runs(DxTranslator *translator, Value first_arm, DxValue selector) {
+    DxCode *code = translator->code;
+    const Inst *insts = translator->function->insts.items;
+    for (const Inst *arm = &insts[first_arm]; arm->op == OP_CASE; arm = &insts[arm->a]) {
+        for (uint32_t i = 0, run; i < arm->c && !(arm->flags & INST_DEFAULT); i += run) {
+            run = long_selector_run(translator, arm, i);
+            if (run == 1) continue;
+            DxValue lowest = dx_scalar(translator, inst_list(translator->function, arm)[i]);
+            DxValue distance = dx_binary(code, OP_SUBTRACT, SCALAR_U32, selector, lowest);
+            DxValue is_inside = dx_with_number(code, OP_LESS, distance, run);
+            selector = dx_select(code, is_inside, lowest, selector);
+        }
+    }
+    return selector;
+}
+
 static void open_switch(DxTranslator *translator, Value value, const Inst *inst) {
     DxCode *code = translator->code;
     const Inst *insts = translator->function->insts.items;
@@ -318,12 +350,14 @@ static void open_switch(DxTranslator *translator, Value value, const Inst *inst)
         code->block = 0;
         return;
     }
+    selector = fold_selector_runs(translator, value + 1, selector);
     scope->next_arm = code->blocks.count;
     DxNode node = {.kind = DX_SWITCH, .a = dx_new_list(code, 1), .c = selector};
     for (Value arm = value + 1; insts[arm].op == OP_CASE; arm = insts[arm].a) {
         uint32_t block = new_arm(code);
         if (insts[arm].flags & INST_DEFAULT) code->lists.items[node.a] = block;
-        for (uint32_t i = 0; i < insts[arm].c && !(insts[arm].flags & INST_DEFAULT); i++) {
+        for (uint32_t i = 0; i < insts[arm].c && !(insts[arm].flags & INST_DEFAULT);
+             i += long_selector_run(translator, &insts[arm], i)) {
             DxValue constant =
                 dx_scalar(translator, inst_list(translator->function, &insts[arm])[i]);
             ARRAY_PUSH(code->context, code->lists, constant);

@@ -98,6 +98,23 @@ def cases_with_several_selectors():
     )
 
 
+def cases_with_runs_of_selectors():
+    arms = [[*range(-5, 200), 300], [201, 203, *range(210, 218), *range(220, 227)], [200, 202]]
+    cases = "".join(
+        f"case {str(arm)[1:-1]} {{ result = {number}; }}" for number, arm in enumerate(arms)
+    )
+    wgsl = f"""@compute @workgroup_size(1) fn main(@builtin(workgroup_id) id: vec3u) {{
+        var result = 9;
+        switch input[id.x] {{ {cases} default {{}} }}
+        output[id.x] = result;
+    }}"""
+    values = [-6, -5, 0, 150, *range(198, 229), 299, 300]
+    expected = [next((n for n, arm in enumerate(arms) if value in arm), 9) for value in values]
+    return program(
+        "cases with runs of selectors", wgsl, expected, values, groups=(len(values), 1, 1)
+    )
+
+
 def indexed_constants():
     wgsl = f"""
     const vector = vec4(3, 5, 7, 9);
@@ -286,4 +303,4 @@ def scenes():
     yield from (cases_with_several_selectors(), indexed_constants(), *stores_at_run_time_indices())
     yield from (sampling_in_loops(), barriers_in_control_flow(), fused_multiply_add())
     yield from (functions_returning_every_type(), *stages_with_members_in_other_orders())
-    yield bitcasts_of_literals()
+    yield from (bitcasts_of_literals(), cases_with_runs_of_selectors())
