@@ -60,9 +60,10 @@ conformance: all
 	UMBER_BUILD=build $(PYTEST) --dist=load -m conformance
 
 bench: all wasm
-	@tools/setup judges naga rust
+	@tools/setup judges bench rust
 	UMBER_BUILD=build PYTHONPATH=tests $(PYTHON) bench/peers.py $(BENCH_OPTIONS)
 	UMBER_BUILD=build PYTHONPATH=tests $(PYTHON) bench/bindings.py $(BENCH_OPTIONS)
+	UMBER_BUILD=build PYTHONPATH=tests $(PYTHON) bench/interfaces.py
 
 lint:
 	@tools/lint
