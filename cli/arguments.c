@@ -118,9 +118,19 @@ static bool set_flag(Report *report, Arguments *arguments, const Flag *flag, con
     return field != &arguments->options_file || read_options_file(report, arguments, value);
 }
 
+// Such as `-entry`, which would otherwise be read as `-e ntry`.
+static bool lacks_second_dash(const char *text) {
+    for (size_t i = 0; i < FLAG_COUNT; i++)
+        if (strcmp(text + 1, flags[i].name) == 0) return true;
+    for (size_t i = 0; umber_option_info(i).name; i++)
+        if (strcmp(text + 1, umber_option_info(i).name) == 0) return true;
+    return false;
+}
+
 // Applies the flag at `*next`, and moves past it and its value.
 static bool read_flag(Report *report, Arguments *arguments, CommandBit command, char ***next) {
     const char *text = *(*next)++;
+    if (lacks_second_dash(text)) return fail_unknown_flag(report, command, text);
     Word word = split_word(text);
     const Flag *flag = NULL;
     for (size_t i = 0; i < FLAG_COUNT; i++)
@@ -130,7 +140,8 @@ static bool read_flag(Report *report, Arguments *arguments, CommandBit command, 
         if (word_is(&word, option.name, cli_option_letter(option.name))) break;
 
     const char *form = flag ? flag->value : option.value;
-    if (form && !word.value && **next) word.value = *(*next)++;
+    bool value_follows = **next && strncmp(**next, "--", 2) != 0;
+    if (form && !word.value && value_follows) word.value = *(*next)++;
     bool ok;
     if (!flag && !option.name) {
         ok = fail_unknown_flag(report, command, word.letter ? text : word.name.data);
@@ -160,10 +171,24 @@ static bool check_values(Report *report, Arguments *arguments) {
     return true;
 }
 
+static bool check_outputs(Report *report, const Arguments *arguments) {
+    const char *outputs[] = {arguments->output, arguments->reflection_output,
+                             arguments->root_signature_output, arguments->svg_output};
+    for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
+        if (!cli_spares_source(report, outputs[i], arguments->link_file)) return false;
+        for (size_t j = 0; j < arguments->file_count; j++)
+            if (!cli_spares_source(report, outputs[i], arguments->files[j])) return false;
+    }
+    return true;
+}
+
 static UmberTarget target_of_path(const char *path) {
     for (size_t i = 0; path && i < sizeof extensions / sizeof *extensions; i++)
         if (cli_has_extension(path, extensions[i])) return (UmberTarget)i;
-    return UMBER_DXIL;
+    bool names_stage =
+        path && (cli_has_extension(path, ".vert") || cli_has_extension(path, ".frag") ||
+                 cli_has_extension(path, ".comp"));
+    return names_stage ? UMBER_GLSL : UMBER_DXIL;
 }
 
 bool cli_parse_arguments(Report *report, CommandBit command, char **words, Arguments *arguments) {
@@ -191,7 +216,7 @@ bool cli_parse_arguments(Report *report, CommandBit command, char **words, Argum
     if (emit->target == unnamed)
         emit->target = target_of_path(command == COMMAND_COMPILE ? arguments->output : NULL);
     if (arguments->root_signature_output) emit->root_signature = true;
-    return check_values(report, arguments);
+    return check_values(report, arguments) && check_outputs(report, arguments);
 }
 
 void cli_free_arguments(Arguments *arguments) {

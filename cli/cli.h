@@ -98,6 +98,8 @@ Exit cli_finish_report(Report *report, FILE *json_stream);
 // "-" is stdin or stdout. These report their failures and return false or NULL.
 bool cli_read(Report *report, const char *path, size_t limit, Text *contents);
 bool cli_write(Report *report, const char *path, UmberBytes contents);
+bool cli_spares_source(Report *report, const char *output,
+                       const char *source); // either may be NULL
 bool cli_read_source(Report *report, const Arguments *arguments, const char *path, Text *source);
 UmberParseOptions cli_parse_options(const Arguments *arguments, const char *path);
 UmberModule *cli_load(Report *report, const Arguments *arguments, const char *path);

@@ -113,11 +113,8 @@ static size_t compile_into_folder(Report *report, const Arguments *arguments, co
         cli_print(&path, "%s/%.*s", arguments->output, stem.length, stem.text);
         if (!whole) append_entry_name(&path, entries, i);
         cli_print(&path, "%s", arguments->header ? ".h" : cli_target_extension(options.target));
-        if (system_same_file(path.data, file)) {
-            cli_fail(report, "the output would replace the source '%s'", file);
-        } else {
+        if (cli_spares_source(report, path.data, file))
             compiled += compile_entry(report, arguments, module, &options, path.data);
-        }
         cli_text_free(&path);
     }
     umber_module_free(module);
@@ -174,12 +171,16 @@ static void compile_many(Report *report, const Arguments *arguments) {
     cli_print(&report->system, "\n");
 }
 
+static bool names_folder(const char *path) {
+    return (*path && system_is_separator(path[strlen(path) - 1])) || system_is_directory(path);
+}
+
 Exit cli_compile(const Arguments *arguments) {
     Report report = cli_new_report(arguments);
     const char *output = arguments->output ? arguments->output : "-";
     bool to_stdout = strcmp(output, "-") == 0;
     if (arguments->file_count > 1 || arguments->all_entries ||
-        (!to_stdout && system_is_directory(output))) {
+        (!to_stdout && names_folder(output))) {
         compile_many(&report, arguments);
     } else {
         compile_one(&report, arguments, output);

@@ -31,6 +31,12 @@ bool cli_write(Report *report, const char *path, UmberBytes contents) {
     return cli_fail(report, "cannot write to standard output: %s", strerror(errno));
 }
 
+bool cli_spares_source(Report *report, const char *output, const char *source) {
+    if (!output || !source || strcmp(output, "-") == 0 || !system_same_file(output, source))
+        return true;
+    return cli_fail(report, "the output would replace the source '%s'", source);
+}
+
 // An endless stream is read only until it is over the limit, which the library then reports.
 bool cli_read_source(Report *report, const Arguments *arguments, const char *path, Text *source) {
     size_t limit = umber_options_for_parse(arguments->options)->limits.source_size;

@@ -55,7 +55,7 @@ typedef enum {
     UMBER_INVALID,     // the shader is at fault, or does not fit the pipeline or the target
     UMBER_LIMIT,       // over one of UmberLimits, or over the budget
     UMBER_NO_MEMORY,   // the allocator returned NULL
-    UMBER_BAD_OPTIONS, // the options are wrong whatever the shader
+    UMBER_BAD_OPTIONS, // the options are wrong in themselves, or misname the entry point
 } UmberStatus;
 
 typedef enum { UMBER_STAGE_NONE, UMBER_VERTEX, UMBER_FRAGMENT, UMBER_COMPUTE } UmberStage;

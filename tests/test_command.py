@@ -61,7 +61,8 @@ def on_terminal(*arguments, stream="stderr"):
 @pytest.mark.parametrize(
     ("name", "target"),
     [("a.dxil", "dxil"), ("a.hlsl", "hlsl"), ("a.spv", "spirv"), ("a.glsl", "glsl")]
-    + [("a.wgsl", "wgsl"), ("A.SPV", "spirv"), ("a.bin", "dxil"), ("é 世.hlsl", "hlsl")],
+    + [("a.wgsl", "wgsl"), ("A.SPV", "spirv"), ("a.bin", "dxil"), ("é 世.hlsl", "hlsl")]
+    + [("a.comp", "glsl")],
 )
 def test_the_target_follows_the_extension(folder, name, target):
     done = succeeds("compile", "compute.wgsl", "-o", name)
@@ -74,6 +75,15 @@ def test_a_named_target_wins_over_the_extension(folder):
     for flags in (["-t", "dxil"], ["-tdxil"], ["--target=dxil"], ["--options", "options"]):
         succeeds("compile", "compute.wgsl", *flags, "-o", "a.hlsl")
         assert (folder / "a.hlsl").read_bytes().startswith(b"DXBC")
+
+
+def test_a_module_without_entry_points_is_the_shaders_fault():
+    assert "no entry point" in fails(1, "compile", "-", "-e", "main", input=b"fn main() {}")
+
+
+def test_a_path_that_ends_in_a_slash_is_a_folder(folder):
+    succeeds("compile", "compute.wgsl", "-o", "new/")
+    assert (folder / "new/compute.main.dxil").read_bytes() == umber.compile(COMPUTE).code
 
 
 def test_a_dash_is_stdin_or_stdout():
@@ -158,8 +168,18 @@ def test_check_makes_the_pipelines_checks_on_request(folder):
         (2, "compile compute.wgsl -t wgsl -o .", "would replace the source"),
         (2, "check compute.wgsl -o x", "does not take -o"),
         (2, "reflect compute.wgsl pair.wgsl", "takes one file"),
-        (1, "compile pair.wgsl", "'place' (vertex), 'shade' (fragment)"),
-        (1, "compile pair.wgsl -e shad", "did you mean 'shade'?"),
+        (2, "compile compute.wgsl -o ./compute.wgsl", "would replace the source"),
+        (2, "compile compute.wgsl -o a --reflection compute.wgsl", "would replace the source"),
+        (2, "compile pair.wgsl --link-file compute.wgsl -o compute.wgsl", "would replace"),
+        (2, "reflect compute.wgsl -o compute.wgsl", "would replace the source"),
+        (2, "cost compute.wgsl --svg compute.wgsl", "would replace the source"),
+        (2, "compile compute.wgsl -o --fast-math", "-o needs a value"),
+        (2, "compile compute.wgsl -entry main", "did you mean '--entry'?"),
+        (2, "compile compute.wgsl -output a.dxil", "did you mean '--output'?"),
+        (2, "compile pair.wgsl", "'place' (vertex), 'shade' (fragment)"),
+        (2, "bench pair.wgsl", "more than one entry point"),
+        (2, "reflect pair.wgsl -e shad", "did you mean 'shade'?"),
+        (2, "compile pair.wgsl -e shad", "did you mean 'shade'?"),
         (1, "compile compute.wgsl --budget 10", "over the budget of 10"),
         (1, "compile compute.wgsl --limit source-size=10", "over the limit of 10"),
         (1, "check /dev/zero", "the size of the source"),

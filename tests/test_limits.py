@@ -172,6 +172,21 @@ def test_a_limit_can_be_lowered_and_is_named(name, limit, source):
     assert raised.value.status == umber.LIMIT
 
 
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("limit", [1, 5, 20])
+def test_a_small_limit_on_instructions_holds(target, limit):
+    with pytest.raises(umber.Error, match=f"instructions.* is over the limit of {limit}\n"):
+        umber.compile(BLUR, target=target, limit={"instructions": limit})
+
+
+def test_the_limit_on_instructions_counts_the_scalars_of_dxil():
+    source = """@group(0) @binding(0) var<storage, read_write> m: mat4x4f;
+                @compute @workgroup_size(1) fn main() { m *= m; }"""
+    umber.compile(source, target="spirv", limit={"instructions": 50})
+    with pytest.raises(umber.Error, match="over the limit of 50\n"):
+        umber.compile(source, limit={"instructions": 50})
+
+
 def test_warnings_are_capped_and_an_error_still_arrives():
     warnings = each(300, "diagnostic(off, unknown{0});")
     assert len(umber.check(warnings).messages) == 100

@@ -60,7 +60,8 @@ static uint32_t entry_find(Context *context, const UmberModule *module, const ch
         context_report(context, UMBER_ERROR, NO_SPAN, "there is no %s '%s'", kind, name);
     }
     entry_note_choices(context, entries);
-    context_stop(context, UMBER_INVALID);
+    bool another_name_would_do = entry_count_fitting(module, NULL, stage, &index) > 0;
+    context_stop(context, another_name_would_do ? UMBER_BAD_OPTIONS : UMBER_INVALID);
 }
 
 static Shader *entry_select(Context *context, const UmberModule *module, uint32_t index,

@@ -19,10 +19,17 @@ const DxIntrinsicInfo dx_intrinsics[DX_INTRINSIC_COUNT] = {
 #undef INTRINSIC
 };
 
+// The capacity stays within the limit, so that only growing has to check it.
+static void reserve_nodes(DxCode *code, uint32_t extra) {
+    ARRAY_RESERVE(code->context, code->nodes, extra);
+    code->nodes.capacity =
+        min_u32(code->nodes.capacity, saturate_u32(code->context->limits.instructions));
+}
+
 void dx_code_init(DxCode *code, Context *context, uint32_t expected) {
     *code = (DxCode){.context = context};
     dx_types_init(code);
-    ARRAY_RESERVE(context, code->nodes, expected);
+    reserve_nodes(code, expected);
     ARRAY_RESERVE(context, code->lists, expected);
     table_reserve(context, &code->node_table, expected / 2);
     // Index 0 of each array means "none".
@@ -38,7 +45,7 @@ static NEVER_INLINE void grow_nodes(DxCode *code) {
     size_t limit = code->context->limits.instructions;
     if (code->nodes.count >= limit)
         context_fail_limit(code->context, NO_SPAN, "the number of instructions", limit);
-    ARRAY_RESERVE(code->context, code->nodes, 1);
+    reserve_nodes(code, 1);
 }
 
 DxValue dx_append(DxCode *code, DxNode node) {

@@ -29,12 +29,10 @@ static void link_bracket(Builder *ir, Value bracket) {
 
 static NEVER_INLINE void grow_function(Builder *ir) {
     Context *context = ir->shader->context;
-    size_t limit = context->limits.instructions;
-    if (limit > VALUE_INDEX_MASK / 4) limit = VALUE_INDEX_MASK / 4;
-    if (ir->function->insts.count >= limit)
-        context_fail_limit(context, ir->function->span, "the number of instructions", limit);
-    ARRAY_RESERVE(context, ir->function->insts, 1);
-    if (ir->function->insts.capacity > limit) ir->function->insts.capacity = (uint32_t)limit;
+    function_reserve(context, ir->function, 1);
+    if (ir->function->insts.count == ir->function->insts.capacity)
+        context_fail_limit(context, ir->function->span, "the number of instructions",
+                           ir->function->insts.count);
 }
 
 Value ir_append(Builder *ir, Inst inst) {
@@ -233,7 +231,7 @@ const Function *function_take_body(Shader *shader, Function *function) {
     const Function *old = arena_copy(shader->context, function, sizeof *function);
     memset(&function->insts, 0, sizeof function->insts);
     function->extra = (Words){0};
-    ARRAY_RESERVE(shader->context, function->insts, old->insts.count + old->insts.count / 2);
+    function_reserve(shader->context, function, old->insts.count + old->insts.count / 2);
     ARRAY_PUSH(shader->context, function->insts, (Inst){.op = OP_NOP});
     return old;
 }

@@ -44,10 +44,18 @@ uint32_t shader_add_origin(Shader *shader, Text name, Span span) {
     return shader->origins.count - 1;
 }
 
+void function_reserve(Context *context, Function *function, uint32_t extra) {
+    uint32_t limit = min_u32(saturate_u32(context->limits.instructions), VALUE_INDEX_MASK / 4);
+    extra = min_u32(extra, limit - function->insts.count);
+    ARRAY_RESERVE(context, function->insts, extra);
+    function->insts.capacity = min_u32(function->insts.capacity, limit);
+}
+
 Function *function_new(Shader *shader, Text name, Type result) {
     Function *function = NEW(shader->context, Function, 1);
     function->name = name;
     function->result = result;
+    function_reserve(shader->context, function, 1);
     ARRAY_PUSH(shader->context, function->insts, (Inst){.op = OP_NOP});
     return function;
 }

@@ -255,6 +255,9 @@ Value shader_add_global(Shader *shader, Global global);
 uint32_t shader_add_origin(Shader *shader, Text name, Span span);
 // An empty function that is not yet among the shader's.
 Function *function_new(Shader *shader, Text name, Type result);
+// Makes room for `extra` more instructions, but for none past the limit, so that only a full
+// function has to be checked against it.
+void function_reserve(Context *context, Function *function, uint32_t extra);
 // Gives the index that a CALL names it by.
 uint32_t shader_add_function(Shader *shader, Function *function);
 

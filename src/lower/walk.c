@@ -411,7 +411,7 @@ static void walk_function(Walk *walk, uint32_t index, uint32_t expected_size) {
     Shader *shader = walk->shader;
     Function *function = shader->functions.items[index];
     const Function *body = function_take_body(shader, function);
-    ARRAY_RESERVE(walk->context, function->insts, expected_size);
+    function_reserve(walk->context, function, expected_size);
     walk->ir.function = function;
     walk->ranges.facts.count = walk->ranges.equals.count = 0;
     WalkSource *source = prepare_source(walk, index, body);

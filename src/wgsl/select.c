@@ -231,9 +231,9 @@ static Function *select_body(Selector *selector, uint32_t index, bool names_stat
     Function *function =
         function_new(selector->shader, select_name_of(selector, declaration), declaration->type);
     function->span = declaration->span;
-    ARRAY_RESERVE(selector->context, function->insts,
-                  declaration->parameter_count + declaration->end_node - declaration->body_node +
-                      1);
+    function_reserve(selector->context, function,
+                     declaration->parameter_count + declaration->end_node - declaration->body_node +
+                         1);
 
     for (uint32_t i = 0; i < declaration->parameter_count; i++) {
         Type type = select_type(selector, parameters[i].type); // may use the builder
