@@ -192,8 +192,11 @@ def test_signed_arithmetic_is_not_assumed_never_to_overflow(microsoft, interpret
         put(i32(x + 1 > x)); put(i32(-x - 2 < 0)); put(x * 2 / 2);
         x++;
         put(x >> 31);
+        x -= input[0];
+        x *= -input[0];
+        put(x);
     }}"""
-    scene = program("wrapping", wgsl, [0, 0, -1, -1], [2**31 - 1])
+    scene = program("wrapping", wgsl, [0, 0, -1, -1, 1 - 2**31], [2**31 - 1])
     assert " nsw " not in microsoft.disassemble(compile_hlsl(microsoft, hlsl(scene.wgsl)))
     scene.check(interpreted)
 
@@ -246,6 +249,11 @@ FXC_FAULTS = {
         [4],
     ),
     "trunc beyond the range of an int": ("", "put(i32(trunc(f32(k) * -3e12) / 1e12 - 0.5));", [-3]),
+    "effects in an index or a splat": (
+        "fn next() -> i32 { put(7); return 1; }",
+        "var a: array<i32, 2>; a[next()]++; let v = vec3(next()); put(a[k] + v[k]);",
+        [7, 7, 2],
+    ),
     "an index into zeros": ("", "put(array<i32, 3>()[k]);", [0]),
 }
 

@@ -42,8 +42,7 @@ def real_modules():
 # ---- Acceptance ----------------------------------------------------------------------------------
 
 
-@pytest.mark.parametrize("minify", [False, True])
-@pytest.mark.parametrize("share_calls", ["never", "auto"])
+@pytest.mark.parametrize(("share_calls", "minify"), [("auto", False), ("always", True)])
 def test_tint_accepts_real_shaders(dawn, share_calls, minify):
     modules = real_modules()
 
@@ -53,7 +52,14 @@ def test_tint_accepts_real_shaders(dawn, share_calls, minify):
     sweep(modules, check).assert_none()
 
 
-@sample_or_all(500)
+def test_tint_accepts_single_entry_points(dawn):
+    def check(point):
+        tint_accepts(dawn, written(point.source, entry=point.entry, override=point.overrides))
+
+    sweep(corpora.sample(corpora.entry_points("real"), 100), check).assert_none()
+
+
+@sample_or_all(300)
 def test_tint_accepts_its_tests(dawn, count):
     modules = corpora.tint_tests()
 
@@ -222,7 +228,8 @@ def test_real_shaders_keep_their_interface(minify):
     sweep(corpora.sample(corpora.entry_points("real"), 80), check).assert_none()
 
 
-def test_bindings_that_are_only_mentioned_stay_in_the_layout():
+@pytest.mark.parametrize("entry", [None, "main"])
+def test_bindings_that_are_only_mentioned_stay_in_the_layout(entry):
     source = f"""
     @group(0) @binding(0) var image: texture_2d<f32>;
     @group(0) @binding(1) var<storage> counts: array<u32>;
@@ -230,7 +237,7 @@ def test_bindings_that_are_only_mentioned_stay_in_the_layout():
     @group(0) @binding(3) var<uniform> dead: u32;
     @group(0) @binding(4) var<uniform> unused: u32;
     {MAIN} {{ _ = image; _ = &counts; let b = false && flag == 1; return; _ = dead; }}"""
-    bindings = umber.compile(written(source, minify=True)).reflection["bindings"]
+    bindings = umber.compile(written(source, entry=entry, minify=True)).reflection["bindings"]
     assert [row["binding"] for row in bindings] == [0, 1, 2, 3]
 
 

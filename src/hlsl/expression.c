@@ -38,8 +38,7 @@ static bool hlsl_must_wrap(Printer *printer, const Inst *inst) {
 
 static void hlsl_put_wrapping(Printer *printer, const Inst *inst, Binding binding);
 
-// A signed value as an unsigned one.
-static void hlsl_put_unsigned(Printer *printer, Value value, Binding binding) {
+void hlsl_put_unsigned(Printer *printer, Value value, Binding binding) {
     Type type = printer_type(printer, value);
     if (value_is_inst(value) && printer_plan(printer, value)->role == ROLE_INLINE &&
         hlsl_must_wrap(printer, printer_inst(printer, value)))
@@ -253,7 +252,8 @@ bool hlsl_has_operation(const void *shader, Op op, Type operand) {
 }
 
 uint32_t hlsl_operation_needs(Printer *printer, const Inst *inst) {
-    if (hlsl_must_wrap(printer, inst)) return NEEDS_LONG_FORM;
+    if (hlsl_must_wrap(printer, inst))
+        return inst->type == TYPE_I32 ? NEEDS_OWN_OPERAND : NEEDS_LONG_FORM;
     switch (inst->op) {
     case OP_CONSTRUCT: return type_is_numeric(inst->type) ? 0 : NEEDS_NAME;
     case OP_TRUNC: return hlsl_writer_of(printer)->is_for_fxc ? NEEDS_NAMED_OPERANDS : 0;

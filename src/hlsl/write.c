@@ -229,6 +229,7 @@ static const Dialect hlsl_dialect = {
     .expression = hlsl_put_expression,
     .statement = hlsl_put_statement,
     .declare = hlsl_declare_local,
+    .compound_operand = hlsl_put_unsigned,
     .loop_attribute = hlsl_loop_attribute,
     .declare_struct = hlsl_declare_struct,
     .declare_constant = hlsl_declare_constant,

@@ -94,6 +94,8 @@ void hlsl_put_typed(Printer *printer, Value value, Binding binding);
 bool hlsl_has_operation(const void *shader, Op op, Type operand); // a TargetHasOp
 uint32_t hlsl_operation_needs(Printer *printer, const Inst *inst);
 void hlsl_put_expression(Printer *printer, Value value, Binding binding);
+// A signed value as an unsigned one, which makes the arithmetic on it wrap.
+void hlsl_put_unsigned(Printer *printer, Value value, Binding binding);
 // The intrinsic that takes the bits of a number of the same size as this scalar.
 const char *hlsl_bitcast_name(Scalar scalar);
 

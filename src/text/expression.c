@@ -127,8 +127,9 @@ void put_prefix(Printer *printer, const char *prefix, Value operand, Binding bin
 
 void put_compound_assignment(Printer *printer, const Inst *store) {
     const Inst *operation = printer_inst(printer, store->b);
+    bool is_own = printer_plan(printer, store->b)->needs & NEEDS_OWN_OPERAND;
     bool is_step =
-        (operation->op == OP_ADD || operation->op == OP_SUBTRACT) &&
+        !is_own && (operation->op == OP_ADD || operation->op == OP_SUBTRACT) &&
         type_is_scalar(operation->type) && scalar_is_integer(type_scalar(operation->type)) &&
         value_is_constant(operation->b) && constant_bits(printer->pool, operation->b) == 1;
     put_value(printer, store->a, is_step ? BINDS_AS_POSTFIX : BINDS_ANYHOW);
@@ -139,7 +140,10 @@ void put_compound_assignment(Printer *printer, const Inst *store) {
     put_char(printer, ' ');
     put(printer, op_wgsl_name(operation->op));
     put(printer, "= ");
-    put_value(printer, without_splat(printer, operation->op, operation->b), BINDS_ANYHOW);
+    if (is_own)
+        printer->dialect->compound_operand(printer, operation->b, BINDS_ANYHOW);
+    else
+        put_value(printer, without_splat(printer, operation->op, operation->b), BINDS_ANYHOW);
 }
 
 void put_arguments(Printer *printer, const Value *values, uint32_t count) {

@@ -172,6 +172,9 @@ static void plan_take_value(Planner *planner, Plan *user, Value operand, uint8_t
 static void plan_take_place(Planner *planner, Plan *user, Value place, uint8_t refused) {
     uint32_t length = 0;
     bool is_single = true;
+    refused |= CONTAINS_STRICT;
+    if (!planner->printer->dialect->is_wgsl)
+        refused |= CONTAINS_WRITE; // FXC runs f twice in a[f()]++
     user->contains |= CONTAINS_RUN_TIME;
     while (value_is_inst(place) && planner->plans[place].role == ROLE_INLINE) {
         const Inst *step = &planner->insts[place];
@@ -179,7 +182,7 @@ static void plan_take_place(Planner *planner, Plan *user, Value place, uint8_t r
         is_single &= planner->plans[place].uses == 1;
         if (op_operands(step->op) >= OPERANDS_AB && value_is_inst(step->b)) {
             user->contains |= CONTAINS_GUARDED;
-            if (is_single) plan_take_value(planner, user, step->b, refused | CONTAINS_STRICT);
+            if (is_single) plan_take_value(planner, user, step->b, refused);
         }
         place = step->a;
         length++;
@@ -219,13 +222,14 @@ static uint8_t plan_refusals(const Planner *planner, Value value) {
     uint8_t refused = 0;
     if (printer->marks_precise && !plan_passes_precision(planner, value))
         refused |= CONTAINS_STRICT;
-    switch (planner->insts[value].op) {
-    case OP_SELECT: // these may be printed as operators that skip an operand
-    case OP_AND:
-    case OP_OR: return refused | CONTAINS_WRITE | CONTAINS_CONVERGENT;
-    case OP_CALL: return refused | CONTAINS_WRITE; // `inout` copies at a moment of its own
-    default: return refused;
-    }
+    Op op = planner->insts[value].op;
+    // These may be printed as operators that skip an operand.
+    if (op == OP_SELECT || op == OP_AND || op == OP_OR)
+        return refused | CONTAINS_WRITE | CONTAINS_CONVERGENT;
+    // Compilers of C's kin expand much else in ways that repeat or reorder an operand's effects.
+    bool is_plain = op == OP_VAR || op == OP_STORE || op == OP_CONVERT || op_has(op, IS_CONTROL) ||
+                    (op_has(op, IS_OPERATOR) && type_is_scalar(planner->insts[value].type));
+    return is_plain ? refused : refused | CONTAINS_WRITE;
 }
 
 static bool plan_is_strict(const Printer *printer, const Inst *inst) {
@@ -261,7 +265,8 @@ static void plan_compound_assignment(Planner *planner, Value store) {
     Value place = planner->insts[store].a, result = planner->insts[store].b;
     if (!value_is_inst(result) || planner->plans[result].role != ROLE_INLINE) return;
     const Inst *operation = &planner->insts[result];
-    if (operation->op < OP_ADD || operation->op > OP_SHIFT_RIGHT || planner->plans[result].needs ||
+    if (operation->op < OP_ADD || operation->op > OP_SHIFT_RIGHT ||
+        planner->plans[result].needs & ~NEEDS_OWN_OPERAND ||
         type_scalar(operation->type) == SCALAR_BOOL || planner->plans[store].needs ||
         !printer_inlines(printer, operation->a, OP_LOAD) || planner->insts[operation->a].a != place)
         return;

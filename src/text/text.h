@@ -37,6 +37,7 @@ enum {
     NEEDS_NAME = 1 << 1,           // it is an expression, but only as an initialiser
     NEEDS_NAMED_OPERANDS = 1 << 2, // its operands, and their indices, may be printed in any number
     NEEDS_LONG_FORM = 1 << 3,      // an operator that may not become `a += b` or `a++`
+    NEEDS_OWN_OPERAND = 1 << 4,    // one that may, through Dialect.compound_operand
 };
 
 typedef struct {
@@ -63,6 +64,8 @@ typedef struct {
     void (*statement)(Printer *printer, Value value);
     // What stands before the `=` of a VAR or a temporary: `float x[2]`, `let x`.
     void (*declare)(Printer *printer, Value value, Text name);
+    // The `b` of `a += b`, for an operator with NEEDS_OWN_OPERAND. It is never `a++`.
+    void (*compound_operand)(Printer *printer, Value operand, Binding binding);
     // What stands before a LOOP, or NULL. May itself be NULL.
     const char *(*loop_attribute)(Printer *printer, Value loop);
     // Whole lines that declare a struct, or a constant at module scope. Each is called once, at

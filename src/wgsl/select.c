@@ -293,6 +293,7 @@ static void select_declarations(Selector *selector, const bool *reached) {
 Shader *wgsl_select(Context *context, const WgslModule *module, uint32_t entry_point,
                     const UmberEmitOptions *options) {
     Selector selector = select_begin(context, module, options);
+    selector.shader->keeps_runtime_values = options->target == UMBER_WGSL;
     uint32_t declaration = module->entry_points.items[entry_point];
     select_declarations(&selector, select_reached(&selector, declaration));
     selector.shader->entry = selector.shader->functions.items[selector.declarations[declaration]];
