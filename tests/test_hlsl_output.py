@@ -254,6 +254,7 @@ FXC_FAULTS = {
         "var a: array<i32, 2>; a[next()]++; let v = vec3(next()); put(a[k] + v[k]);",
         [7, 7, 2],
     ),
+    "abs of the least integer": ("", "put(abs(k << 31) >> 31);", [-1]),
     "an index into zeros": ("", "put(array<i32, 3>()[k]);", [0]),
 }
 

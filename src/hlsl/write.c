@@ -260,7 +260,7 @@ static Buffer hlsl_assemble(HlslWriter *writer) {
 
 Buffer hlsl_write(Shader *shader) {
     uint32_t model = shader->options->shader_model;
-    bool is_for_fxc = model && model < FIRST_DXC_MODEL;
+    bool is_for_fxc = hlsl_model_is_for_fxc(model);
     lower_buffers_to_words(shader, 1 << SPACE_WORKGROUP | 1 << SPACE_UNIFORM);
     if (is_for_fxc) {
         lower_specialize(shader, true); // `inout` stores to its argument, at the indices in it

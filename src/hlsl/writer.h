@@ -10,6 +10,11 @@
 
 enum { FIRST_DXC_MODEL = 60 };
 
+// 0 asks for the lowest that DXC has.
+static inline bool hlsl_model_is_for_fxc(uint32_t model) {
+    return model && model < FIRST_DXC_MODEL;
+}
+
 typedef enum {
     HELPER_ARRAY_TYPE,
     HELPER_BITCAST,
