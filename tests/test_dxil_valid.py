@@ -7,6 +7,7 @@ import pytest
 import umber
 from judges import corpora
 from judges.sweep import sweep
+from scenes.scene import program
 
 
 def overrides_without_defaults(source):
@@ -46,3 +47,40 @@ def test_subgroup_sizes(microsoft, size):
     else:
         with pytest.raises(umber.Error, match=f"is {size}, but D3D12 allows 4 to 128"):
             umber.compile(wgsl)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "if zero != 0 { total += f32(u32(at.x) / zero); }",
+        "if far < 4 { total += rows[far].x; }",
+        "cells[u32(at.x)] = at.y; if far < 4 { total += cells[far]; }",
+        "total += log2(infinity) + asin(infinity) + acos(infinity) + dpdx(infinity);",
+    ],
+)
+def test_a_loop_variable_that_proves_constant(microsoft, use):
+    """The validator rejects each of these constants, even where it cannot be reached."""
+    wgsl = f"""@group(0) @binding(0) var<uniform> rows: array<vec4f, 4>;
+    @fragment fn main(@builtin(position) at: vec4f) -> @location(0) f32 {{
+        let exponent = 0x7f800000;
+        var zero = 0u; var far = 900u; var infinity = bitcast<f32>(exponent);
+        var cells: array<f32, 4>;
+        var total = 0.0;
+        for (var i = 0.0; i < rows[0].x; i += 1) {{
+            {use}
+            zero = 0; far = 900; infinity = bitcast<f32>(exponent);
+        }}
+        return total;
+    }}"""
+    microsoft.validate(umber.compile(wgsl).code)
+
+
+def test_a_loop_variable_that_proves_constant_keeps_its_value(dxil):
+    wgsl = """@compute @workgroup_size(1) fn main() {
+        var divisor = 7; var root = 16.0; var place = 2;
+        for (var i = 0; i < input[0]; i++) {
+            put(input[1] / divisor + i32(sqrt(root)) + input[place]);
+            if i == 1 { divisor = 0; root = 0; place = 0; break; }
+        }
+    }"""
+    program("constant", wgsl, [114, 114], inputs=[5, 70, 100]).check(dxil)

@@ -16,8 +16,30 @@ static inline void keep_node(Liveness *liveness, DxValue value) {
     if (value > liveness->cursor) ARRAY_PUSH(liveness->code->context, liveness->missed, value);
 }
 
-static inline void keep_operand(Liveness *liveness, uint32_t *operand) {
-    *operand = dx_resolve(liveness->code, *operand);
+// Whether the validator rejects some constants as operands of a node, even where it never runs.
+static bool restricts_constants(const DxNode *node) {
+    if (node->kind == DX_CALL)
+        return dx_families[dx_intrinsics[node->code].family].behaviour < DX_WRITES;
+    if (node->kind == DX_BINARY) return node->code >= DX_UDIV && node->code <= DX_SREM;
+    return node->kind == DX_ADDRESS;
+}
+
+// A loop's phi may turn out to be a constant after its users were checked for such constants. For
+// them it stays an instruction.
+static NEVER_INLINE DxValue resolve_for(DxCode *code, const DxNode *user, DxValue alias) {
+    DxValue value = dx_resolve(code, alias);
+    if (!dx_is_constant(code, value) || !restricts_constants(user)) return value;
+    *dx_node(code, alias) = (DxNode){.kind = DX_CAST,
+                                     .code = DX_BITCAST,
+                                     .flags = DX_HOISTED,
+                                     .type = dx_type_of(code, value),
+                                     .a = value};
+    return alias;
+}
+
+static inline void keep_operand(Liveness *liveness, const DxNode *user, uint32_t *operand) {
+    if (dx_node(liveness->code, *operand)->kind == DX_ALIAS)
+        *operand = resolve_for(liveness->code, user, *operand);
     keep_node(liveness, *operand);
 }
 
@@ -42,28 +64,28 @@ static void keep_inputs(Liveness *liveness, DxNode *node) {
     case DX_SELECT:
     case DX_ADDRESS:
     case DX_EXCHANGE:
-        keep_operand(liveness, &node->c);
+        keep_operand(liveness, node, &node->c);
         // fall through
     case DX_BINARY:
     case DX_COMPARE:
     case DX_ATOMIC:
     case DX_STORE:
-        keep_operand(liveness, &node->b);
+        keep_operand(liveness, node, &node->b);
         // fall through
     case DX_CAST:
     case DX_EXTRACT:
     case DX_LOAD:
-    case DX_BRANCH: keep_operand(liveness, &node->a); break;
+    case DX_BRANCH: keep_operand(liveness, node, &node->a); break;
     case DX_CALL:
         keep_node(liveness, node->c);
         // fall through
     case DX_AGGREGATE:
     case DX_PHI:
         for (uint32_t i = 0; i < node->b; i++)
-            keep_operand(liveness, &dx_list(code, node)[i]);
+            keep_operand(liveness, node, &dx_list(code, node)[i]);
         break;
     case DX_SWITCH:
-        keep_operand(liveness, &node->c);
+        keep_operand(liveness, node, &node->c);
         for (uint32_t i = 1; i < node->b; i += 2)
             keep_node(liveness, dx_list(code, node)[i]);
         break;

@@ -94,8 +94,8 @@ static DxPlacement place_location(SignatureLayout *layout, const Varying *varyin
     } else {
         if (element.index >= TARGET_COUNT)
             context_fail(shader->context, shader->entry->span,
-                         "'%.*s' has location %u, but D3D12 has %d render targets",
-                         TEXT_ARGUMENTS(varying->name), element.index, TARGET_COUNT);
+                         "an output has location %u, but D3D12 has %d render targets",
+                         element.index, TARGET_COUNT);
         element.name = "SV_Target";
         element.semantic = DX_TARGET;
         element.row = (int32_t)element.index;
