@@ -48,27 +48,27 @@ static void barrier_read_control(Reader *reader) {
 // ---- Atomics -----------------------------------------------------------------------------------
 
 static const ReaderRule atomic_rules[] = {
-    [SpvOpAtomicLoad - SpvOpAtomicLoad] = {OP_ATOMIC_LOAD, OF_ANY},
-    [SpvOpAtomicStore - SpvOpAtomicLoad] = {OP_ATOMIC_STORE, OF_ANY},
-    [SpvOpAtomicExchange - SpvOpAtomicLoad] = {OP_ATOMIC_EXCHANGE, OF_ANY},
-    [SpvOpAtomicCompareExchange - SpvOpAtomicLoad] = {OP_ATOMIC_COMPARE_EXCHANGE, OF_INTEGERS},
-    [SpvOpAtomicCompareExchangeWeak - SpvOpAtomicLoad] = {OP_ATOMIC_COMPARE_EXCHANGE, OF_INTEGERS},
-    [SpvOpAtomicIIncrement - SpvOpAtomicLoad] = {OP_ATOMIC_ADD, OF_INTEGERS},
-    [SpvOpAtomicIDecrement - SpvOpAtomicLoad] = {OP_ATOMIC_SUB, OF_INTEGERS},
-    [SpvOpAtomicIAdd - SpvOpAtomicLoad] = {OP_ATOMIC_ADD, OF_INTEGERS},
-    [SpvOpAtomicISub - SpvOpAtomicLoad] = {OP_ATOMIC_SUB, OF_INTEGERS},
-    [SpvOpAtomicSMin - SpvOpAtomicLoad] = {OP_ATOMIC_MIN, OF_SIGNED},
-    [SpvOpAtomicUMin - SpvOpAtomicLoad] = {OP_ATOMIC_MIN, OF_UNSIGNED},
-    [SpvOpAtomicSMax - SpvOpAtomicLoad] = {OP_ATOMIC_MAX, OF_SIGNED},
-    [SpvOpAtomicUMax - SpvOpAtomicLoad] = {OP_ATOMIC_MAX, OF_UNSIGNED},
-    [SpvOpAtomicAnd - SpvOpAtomicLoad] = {OP_ATOMIC_AND, OF_INTEGERS},
-    [SpvOpAtomicOr - SpvOpAtomicLoad] = {OP_ATOMIC_OR, OF_INTEGERS},
-    [SpvOpAtomicXor - SpvOpAtomicLoad] = {OP_ATOMIC_XOR, OF_INTEGERS},
+    [SpvOpAtomicLoad] = {OP_ATOMIC_LOAD, OF_ANY},
+    [SpvOpAtomicStore] = {OP_ATOMIC_STORE, OF_ANY},
+    [SpvOpAtomicExchange] = {OP_ATOMIC_EXCHANGE, OF_ANY},
+    [SpvOpAtomicCompareExchange] = {OP_ATOMIC_COMPARE_EXCHANGE, OF_INTEGERS},
+    [SpvOpAtomicCompareExchangeWeak] = {OP_ATOMIC_COMPARE_EXCHANGE, OF_INTEGERS},
+    [SpvOpAtomicIIncrement] = {OP_ATOMIC_ADD, OF_INTEGERS},
+    [SpvOpAtomicIDecrement] = {OP_ATOMIC_SUB, OF_INTEGERS},
+    [SpvOpAtomicIAdd] = {OP_ATOMIC_ADD, OF_INTEGERS},
+    [SpvOpAtomicISub] = {OP_ATOMIC_SUB, OF_INTEGERS},
+    [SpvOpAtomicSMin] = {OP_ATOMIC_MIN, OF_SIGNED},
+    [SpvOpAtomicUMin] = {OP_ATOMIC_MIN, OF_UNSIGNED},
+    [SpvOpAtomicSMax] = {OP_ATOMIC_MAX, OF_SIGNED},
+    [SpvOpAtomicUMax] = {OP_ATOMIC_MAX, OF_UNSIGNED},
+    [SpvOpAtomicAnd] = {OP_ATOMIC_AND, OF_INTEGERS},
+    [SpvOpAtomicOr] = {OP_ATOMIC_OR, OF_INTEGERS},
+    [SpvOpAtomicXor] = {OP_ATOMIC_XOR, OF_INTEGERS},
 };
 
 // Gives an OP_NOP for an instruction that is not atomic.
 static ReaderRule atomic_rule(SpvOp op) {
-    if (op >= SpvOpAtomicLoad && op <= SpvOpAtomicXor) return atomic_rules[op - SpvOpAtomicLoad];
+    if (op < COUNT_OF(atomic_rules)) return atomic_rules[op];
     if (op == SpvOpAtomicFAddEXT) return (ReaderRule){OP_ATOMIC_ADD, OF_FLOATS};
     if (op == SpvOpAtomicFMinEXT) return (ReaderRule){OP_ATOMIC_MIN, OF_FLOATS};
     return (ReaderRule){op == SpvOpAtomicFMaxEXT ? OP_ATOMIC_MAX : OP_NOP, OF_FLOATS};

@@ -163,7 +163,8 @@ static inline uint64_t spirv_decoration_bit(SpvDecoration decoration) {
     if (decoration == SpvDecorationNonUniform) return (uint64_t)1 << 63;
     return (uint32_t)decoration < 63 ? (uint64_t)1 << decoration : 0;
 }
-static inline bool spirv_is_decorated(const SpirvAnnotations *annotations, SpvDecoration decoration) {
+static inline bool spirv_is_decorated(const SpirvAnnotations *annotations,
+                                      SpvDecoration decoration) {
     return annotations->decorations & spirv_decoration_bit(decoration);
 }
 // The number that goes with a decoration, or `absent`.

@@ -140,6 +140,7 @@ static void stage_visit_builtin(StageSide *side, Meaning pointer, uint32_t built
     }
     io.builtin = stage_builtin_value(builtin);
     uint32_t stages = stage_builtins[io.builtin].stages[side->is_output];
+    // Vulkan has these three in more places than WGSL does.
     if (io.builtin == BUILTIN_CLIP_DISTANCES && !side->is_output) stages = STAGES_F;
     if (io.builtin == BUILTIN_SUBGROUP_SIZE || io.builtin == BUILTIN_SUBGROUP_INVOCATION_ID)
         stages |= side->is_output ? STAGES_NONE : STAGES_V;

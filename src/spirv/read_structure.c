@@ -284,7 +284,7 @@ static uint32_t plan_conditional(RegionPlanner *planner, uint32_t block) {
     return plan_branch(planner, arms[!swaps]);
 }
 
-// Sorts the literals of a switch by their successors. Gives the first one's place in RegionPlanner.cases.
+// Groups the literals of a switch by successor. Gives the first group's place in `cases`.
 static uint32_t plan_group_cases(RegionPlanner *planner, uint32_t block) {
     SpirvCursor *at = &planner->at;
     uint32_t literal_words = plan_literal_words(at), first = planner->cases.count;
@@ -422,10 +422,10 @@ static uint32_t plan_advance(RegionPlanner *planner) {
 
 void spirv_plan_function(Context *context, SpirvModule *module, SpirvFunction *function) {
     RegionPlanner planner = {.at = {.context = context, .module = module},
-                       .module = module,
-                       .function = function,
-                       .blocks = NEW(context, PlanBlock, function->blocks.count + 1),
-                       .climbs_left = 256 * (uint64_t)function->blocks.count};
+                             .module = module,
+                             .function = function,
+                             .blocks = NEW(context, PlanBlock, function->blocks.count + 1),
+                             .climbs_left = 256 * (uint64_t)function->blocks.count};
     Words order = plan_post_order(&planner);
     planner.blocks[1].is_reachable = true;
     while (order.count)

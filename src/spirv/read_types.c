@@ -229,7 +229,8 @@ static Type layout_array(Reader *reader, const ReaderType *type, MemoryLayout la
 }
 
 bool reader_is_row_major(const Reader *reader, const ReaderType *type, uint32_t index) {
-    if (!spirv_is_decorated(reader_member(reader, type, index), SpvDecorationRowMajor)) return false;
+    if (!spirv_is_decorated(reader_member(reader, type, index), SpvDecorationRowMajor))
+        return false;
     const ReaderType *part = reader_type_of(reader, type->members[index]);
     while (part->op == SpvOpTypeArray || part->op == SpvOpTypeRuntimeArray)
         part = reader_type_of(reader, part->element);

@@ -155,10 +155,10 @@ static void uses_of_instruction(UseFinder *finder) {
     }
 }
 
-// A buffer may say that it is read-only on each of its members instead.
 static bool uses_declared_writable(const SpirvCursor *at, uint32_t variable) {
     const SpirvModule *module = at->module;
-    if (spirv_is_decorated(&module->ids[variable].annotations, SpvDecorationNonWritable)) return false;
+    if (spirv_is_decorated(&module->ids[variable].annotations, SpvDecorationNonWritable))
+        return false;
     SpirvCursor type = uses_type_of(at, variable);
     if (type.op != SpvOpTypePointer) return true;
     type = spirv_definition(at, spirv_id(&type, 3));
@@ -168,6 +168,7 @@ static bool uses_declared_writable(const SpirvCursor *at, uint32_t variable) {
            !spirv_is_decorated(&module->ids[type.words[1]].annotations, SpvDecorationNonWritable);
 }
 
+// Also gives each struct the decorations of its members that concern a buffer as a whole.
 static void uses_of_declaration(UseFinder *finder) {
     const SpirvCursor *at = &finder->at;
     if (at->op == SpvOpVariable && uses_declared_writable(at, at->words[2]))

@@ -149,8 +149,8 @@ void reader_charge(Reader *reader, uint64_t amount);
 // ---- Types and constants (read_types.c) --------------------------------------------------------
 
 void read_declarations(Reader *reader);
-// The type of a variable or parameter in memory. `uses` are from SpirvModule.uses.
-Type reader_memory_type(Reader *reader, uint32_t type, AddressSpace space, uint32_t uses);
+// How a variable or parameter holds the type `id`. `uses` are from SpirvModule.uses.
+Type reader_memory_type(Reader *reader, uint32_t id, AddressSpace space, uint32_t uses);
 // Whether a member is a row-major matrix or an array of them, in an explicit layout.
 bool reader_is_row_major(const Reader *reader, const ReaderType *type, uint32_t index);
 
