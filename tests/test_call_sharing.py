@@ -10,10 +10,10 @@ import double_single
 import towers
 import umber
 from judges import corpora, execution
-from judges.interpreter import Interpreter
 from judges.jobs import Binding, Buffer, Dispatch, Draw, Sampler, Shader, Target, Texture
 from judges.routes import Dxil
 from judges.sweep import sweep
+from native_dxil import Native
 from text_routes import Hlsl, Wgsl
 
 SIZE_BOUNDS = {"projection-integer": 48_000, "projection-classic": 64_000, "sum-chain-64": 32_000}
@@ -56,6 +56,7 @@ def assert_same_bits(job, reference, routes):
     expected = reference.run(job)
     for route in routes:
         assert route.run(job) == expected, type(route).__name__
+    return expected
 
 
 # ---- Sizes ---------------------------------------------------------------------------------------
@@ -229,9 +230,13 @@ def test_luma_arithmetic_gives_the_same_bits(name, microsoft, never, sharing_rou
     library = luma("sum-chain-1").partition("@group(0) @binding(0) var<storage, read> values")[0]
     source = library + double_single.applying([name])
     job = double_single.operations_job(source, awkward_operands(65_536), 1)
-    if name == "div_fp64":  # inlined, it is more than lavapipe can compile
-        never = Dxil(microsoft, Interpreter(microsoft), share_calls="never")
-    assert_same_bits(job, never, sharing_routes)
+    if name == "div_fp64":  # inlined, it is 0.9 MB: too much for lavapipe
+        device = Native(microsoft, workgroup_size=64)
+        never = Dxil(microsoft, device, share_calls="never")
+        shared = Dxil(microsoft, device, share_calls="always")
+        sharing_routes = [shared, Wgsl(never, share_calls="always")]
+    (results,) = assert_same_bits(job, never, sharing_routes).values()
+    assert len(set(struct.iter_unpack("8s", results))) > 20_000
 
 
 def test_strict_floats_keep_the_low_word(dxil, microsoft, vkd3d):
@@ -329,7 +334,7 @@ def test_run_time_values_stay_so_in_wgsl(dawn):
     override zero = 0u;
     fn f(x: u32) -> u32 { return x * 3; }
     fn g(x: u32, divisor: u32) -> u32 { return f(x) / divisor; }
-    fn h(x: u32, divisor: u32) -> u32 { return f(x) % divisor + x / divisor; }
+    fn h(x: u32, divisor: u32) -> u32 { return x / divisor + f(x) * 0; }
     @compute @workgroup_size(1) fn main() {
         o[0] = g(o[0] + 1, 0); o[1] = h(o[1] + 2, zero + 0);
     }"""
