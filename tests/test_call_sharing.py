@@ -246,6 +246,18 @@ def test_strict_floats_keep_the_low_word(dxil, microsoft, vkd3d):
         assert min(double_single.correct_bits(job, route.run(job)).values()) > 44
 
 
+def test_steps_of_two_sum_are_no_subtractions(microsoft):
+    """vkd3d would leave their negations unmarked, which only a real driver exploits."""
+
+    def subtractions(name):
+        source = double_single.CLASSIC_OPERATIONS + double_single.applying([name])
+        source += "fn minus(a: vec2f, b: vec2f) -> vec2f { return a - b; }"
+        return microsoft.disassemble(umber.compile(source).code).count("fsub")
+
+    assert subtractions("sum_fp64") == 0
+    assert subtractions("minus") == 2
+
+
 # ---- Uniformity ----------------------------------------------------------------------------------
 
 
