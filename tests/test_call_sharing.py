@@ -117,16 +117,15 @@ def test_auto_leaves_calls_that_merge_when_inlined(target):
     assert not is_shared(source(lambda i: "a"))
 
 
-@pytest.mark.parametrize("count", [1, slow(None)])
-def test_rewritten_luma_shaders_are_small_through_a_browsers_compilers(count, naga, microsoft):
+@pytest.mark.conformance
+def test_rewritten_luma_shaders_are_small_through_a_browsers_compilers(naga, microsoft):
     def check(entry):
         hlsl = naga.translate(rewritten(entry.source), "hlsl", "main").code.decode()
         compiled = microsoft.dxc(hlsl, "main", "cs_6_5")
         print(f"{entry.file}: {len(compiled.code)} bytes in {compiled.seconds:.2f} s")
         assert len(compiled.code) <= 160_000
 
-    entries = corpora.sample(corpora.entry_points("luma"), count)
-    sweep(entries, check).assert_none("" if count else "luma as shared WGSL, by naga and DXC")
+    sweep(corpora.entry_points("luma"), check).assert_none("luma as shared WGSL, by naga and DXC")
 
 
 # ---- Results -------------------------------------------------------------------------------------
