@@ -31,12 +31,12 @@ endif()
 
 include(CheckCSourceCompiles)
 
-# Links a target with an option, if a program can be linked with it.
-function(umber_link_if_possible target option)
+# Links a target with an option, if that works and a condition of the C preprocessor holds.
+function(umber_link_if_possible target option condition)
     string(MAKE_C_IDENTIFIER "UMBER_CAN${option}" is_possible)
     set(CMAKE_REQUIRED_LINK_OPTIONS ${option} -Wl,--fatal-warnings)
-    set(CMAKE_REQUIRED_LIBRARIES m)
-    check_c_source_compiles("int main(void) { return 0; }" ${is_possible})
+    check_c_source_compiles("#include <stdio.h>\n#if ${condition}\nint main(void) {}\n#endif"
+        ${is_possible})
     target_link_options(${target} PRIVATE $<$<BOOL:${${is_possible}}>:${option}>)
 endfunction()
 
@@ -62,7 +62,7 @@ function(umber_add_objects name)
     list(TRANSFORM UMBER_WITHOUT PREPEND UMBER_NO_ OUTPUT_VARIABLE omissions)
     target_compile_definitions(${name} PRIVATE ${omissions} ${ARGN}
         $<$<OR:$<BOOL:${UMBER_VALIDATE_IR}>,$<CONFIG:Debug>>:UMBER_VALIDATE_IR>)
-    # GCC's padding and copying of blocks would add a twelfth to the library.
+    # GCC's padding and copying of blocks would add 50 KB to the library, and no speed.
     set(compact -fno-align-functions -fno-align-jumps -fno-align-loops -fno-align-labels
         -freorder-blocks-algorithm=simple)
     target_compile_options(${name} PRIVATE "$<$<C_COMPILER_ID:GNU>:${compact}>")
@@ -80,7 +80,8 @@ else()
     add_library(umber_shared SHARED $<TARGET_OBJECTS:umber_objects>)
     set_target_properties(umber_shared PROPERTIES VERSION ${PROJECT_VERSION}
         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-    umber_link_if_possible(umber_shared -Wl,-z,pack-relative-relocs) # 80 KB smaller
+    # This saves 80 KB, but an older C library cannot load the result.
+    umber_link_if_possible(umber_shared -Wl,-z,pack-relative-relocs "__GLIBC_MINOR__ >= 36")
 endif()
 set_target_properties(umber_shared PROPERTIES OUTPUT_NAME umber)
 
@@ -98,8 +99,8 @@ add_executable(umber_command ${command_sources})
 target_link_libraries(umber_command PRIVATE umber Threads::Threads)
 set_target_properties(umber_command PROPERTIES OUTPUT_NAME umber EXPORT_NAME command)
 add_executable(Umber::command ALIAS umber_command)
-if(UMBER_STATIC_COMMAND AND CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_C_FLAGS MATCHES sanitize)
-    umber_link_if_possible(umber_command -static)
+if(UMBER_STATIC_COMMAND AND NOT CMAKE_C_FLAGS MATCHES sanitize)
+    umber_link_if_possible(umber_command -static __linux__)
 endif()
 
 include(cmake/UmberShaders.cmake)

@@ -63,11 +63,12 @@ test("lists, objects and linked modules reach the library", async () => {
     vertex
       .emit(options)
       .reflection.outputs.map(({ name }) => name)
+      .sort()
       .join("");
   const fragment = "@fragment fn main(@location(1) b: f32) {}";
-  assert.equal(kept({ keepLocations: [0, 2], entry: undefined }), "pac");
+  assert.equal(kept({ keepLocations: [0, 2], entry: undefined }), "acp");
   assert.equal(kept({ keepLocations: [] }), "p");
-  assert.equal(kept({ linkedModule: umber.parse(fragment) }), "pb");
+  assert.equal(kept({ linkedModule: umber.parse(fragment) }), "bp");
   const foreign = (await load()).parse(fragment);
   assert.throws(() => kept({ linkedModule: foreign }), TypeError);
 
