@@ -113,7 +113,7 @@ static void *emit_many(void *argument) {
 
 // The time for each emit while this many threads share one module.
 static double time_threads(Job *job, int count) {
-    job->repeats = 1 + (unsigned)(2 * SECONDS_TO_MEASURE / best_time(emit, job));
+    job->repeats = 1 + (unsigned)(5 * SECONDS_TO_MEASURE / best_time(emit, job));
     double best = 1e9;
     for (int run = 0; run < FEWEST_RUNS; run++) {
         pthread_t threads[MOST_THREADS];

@@ -5,7 +5,7 @@ import json
 import subprocess
 import tempfile
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 from typing import NamedTuple
 
 import umber
@@ -66,9 +66,13 @@ def print_threads(points: list[EntryPoint]) -> None:
 
 
 def print_process(points: list[EntryPoint], folder: Path) -> None:
+    output = folder / "out.dxil"
+
+    # The output is a new file each time: ext4 writes a file out when it replaces another.
     def median_seconds(*command: object) -> float:
         report = folder / "times.json"
         timer = ["hyperfine", "--shell=none", "--warmup=5", "--runs=40", f"--export-json={report}"]
+        timer.append(f"--prepare=rm -f {output}")
         subprocess.run([*timer, " ".join(map(str, command))], check=True, capture_output=True)
         return float(json.loads(report.read_text())["results"][0]["median"])
 
@@ -79,10 +83,16 @@ def print_process(points: list[EntryPoint], folder: Path) -> None:
         flags = [f"--override={override}" for override in overrides(point)]
         source = corpora.path(point.file)
         command = [umber.BUILD / "umber", "compile", source, "-e", point.entry, *flags]
-        extra.append(median_seconds(*command, "-o", folder / "out.dxil") - median_seconds(empty))
+        extra.append(median_seconds(*command, "-o", output) - median_seconds(empty))
     print(
-        f"The whole command takes {geometric_mean(extra) * 1e3:.2f} ms more than an empty program."
+        f"The whole command takes a median of {median(extra) * 1e3:.2f} ms over an empty program."
     )
+
+
+def best_of_rounds(sources: list[str], target: str) -> list[Cost]:
+    """The sizes take turns, so that a slow spell of the machine meets them all."""
+    rounds = [[measure("compile", text, "main", target) for text in sources] for _ in range(7)]
+    return [min(costs) for costs in zip(*rounds, strict=True)]
 
 
 def print_growth(targets: list[str]) -> None:
@@ -90,7 +100,8 @@ def print_growth(targets: list[str]) -> None:
     print("| Axis | Sizes | DXIL, ms | Time | Memory |\n|---|--:|--:|--:|--:|")
     for name, axis in AXES.items():
         sizes = [axis.usual * factor for factor in (1, 10, 100)]
-        costs = {t: [measure("compile", axis.make(n), "main", t) for n in sizes] for t in targets}
+        sources = [axis.make(size) for size in sizes]
+        costs = {target: best_of_rounds(sources, target) for target in targets}
         steps = [(row[i], row[i + 1], t) for t, row in costs.items() for i in range(2)]
         time = max((large.seconds / small.seconds, t) for small, large, t in steps)
         memory = max((large.peak / small.peak, t) for small, large, t in steps)

@@ -7,6 +7,9 @@
 #include "dxil/write.h"
 #endif
 
+// In instructions. A shader that needs more when inlined is large enough to share.
+enum { LONGEST_TRIAL = 65536 };
+
 typedef struct {
     Call call;
     size_t size;
@@ -38,13 +41,17 @@ static size_t cost_measure_inlined(void *user, const Function *entry) {
         .assume_overrides = true,
         .share_calls = UMBER_SHARE_NEVER,
     };
-    uint32_t message_count = context->messages.count;
-    size_t memory_limit = context->limits.memory;
-    UmberStatus status = context_run(context, cost_run_trial, &trial);
-    if (status == UMBER_NO_MEMORY || context->limits.memory != memory_limit)
-        context_stop(context, status);
-    context->messages.count = message_count;
-    context->status = UMBER_OK;
+    // Its memory is freed before the real compile needs any.
+    UmberLimits limits = context->limits;
+    if (limits.instructions > LONGEST_TRIAL) limits.instructions = LONGEST_TRIAL;
+    limits.memory -= context->reserved - 1;
+    Context scratch;
+    context_init(&scratch, &context->allocator, &limits);
+    trial.call.context = &scratch;
+    UmberStatus status = context_run(&scratch, cost_run_trial, &trial);
+    context_release(&scratch);
+    if (status == UMBER_NO_MEMORY) context_stop(context, status);
+    if (scratch.limits.memory != limits.memory) context_fail_memory_limit(context);
     return trial.size;
 }
 

@@ -113,7 +113,7 @@ void context_fail_limit(Context *context, Span span, const char *what, size_t li
 }
 
 // The message needs memory too, so the limit is lifted for it.
-static _Noreturn void fail_memory_limit(Context *context) {
+void context_fail_memory_limit(Context *context) {
     size_t limit = context->limits.memory;
     context->limits.memory = SIZE_MAX;
     context_fail_limit(context, NO_SPAN, "the memory in use, in bytes,", limit);
@@ -123,10 +123,10 @@ void *arena_allocate_in_new_chunk(Context *context, size_t size) {
     size_t limit = context->limits.memory;
     size_t room = limit > context->reserved ? limit - context->reserved : 0;
     size_t overhead = sizeof(ArenaChunk) + ARENA_ALIGNMENT;
-    if (room < overhead || size > room - overhead) fail_memory_limit(context);
+    if (room < overhead || size > room - overhead) context_fail_memory_limit(context);
 
-    size_t usual =
-        context->reserved < LARGEST_CHUNK_GROWTH ? context->reserved : LARGEST_CHUNK_GROWTH;
+    size_t usual = context->reserved / 4; // so that the unused end of the last chunk is small
+    if (usual > LARGEST_CHUNK_GROWTH) usual = LARGEST_CHUNK_GROWTH;
     if (usual < context->smallest_chunk) usual = context->smallest_chunk;
     usual &= ~(size_t)(ARENA_ALIGNMENT - 1);
 #ifdef __SANITIZE_ADDRESS__

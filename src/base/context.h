@@ -81,6 +81,9 @@ PRINTF_LIKE(3) _Noreturn void context_fail(Context *context, Span span, const ch
 // Stops with UMBER_LIMIT: "`what` is over the limit of `limit`".
 _Noreturn void context_fail_limit(Context *context, Span span, const char *what, size_t limit);
 
+// The same for the limit on memory, which it sets to SIZE_MAX.
+_Noreturn void context_fail_memory_limit(Context *context);
+
 enum { ARENA_ALIGNMENT = 8 };
 
 void *arena_allocate_in_new_chunk(Context *context, size_t size);

@@ -100,12 +100,22 @@ static void check_workgroup_storage(const DxModule *module) {
                      (unsigned long long)size, MOST_WORKGROUP_BYTES);
 }
 
+// Loads and stores of variables, which are most of what inlining leaves, mostly add nothing.
+static uint32_t expected_node_count(const Function *function) {
+    uint32_t count = 160;
+    for (uint32_t i = 0; i < function->insts.count; i++) {
+        Op op = function->insts.items[i].op;
+        count += op == OP_LOAD || op == OP_STORE || op == OP_VAR ? 0 : 3;
+    }
+    return count;
+}
+
 static void build_module(DxModule *module, Shader *shader, uint32_t shader_model) {
     const char *renamed = shader->options->rename_entry_point;
     *module =
         (DxModule){.shader = shader, .shader_model = shader_model, .needed_model = shader_model};
     module->entry_name = renamed ? renamed : text_to_string(shader->context, shader->entry->name);
-    dx_code_init(&module->code, shader->context, 2 * shader->entry->insts.count + 160);
+    dx_code_init(&module->code, shader->context, expected_node_count(shader->entry));
     module->code.is_fast = allows_fast_math(shader);
     if (shader->entry->stage == UMBER_COMPUTE) read_workgroup_size(module);
     if (shader->entry->early_fragment_tests) dx_add_feature(module, DX_FEATURE_EARLY_DEPTH);
