@@ -49,3 +49,11 @@ def test_the_programs_of_the_api_page_run(tmp_path):
         printed.append(subprocess.check_output([tmp_path / "main"], text=True))
     assert re.fullmatch(r"[1-9]\d+ bytes of DXIL\n", printed[0])
     assert printed[1:] == ["32 wide\n64 wide\n128 wide\n", "1 entry\n"]
+
+
+def test_the_program_of_the_readme_runs(tmp_path):
+    (program,) = re.findall(r"```c\n(.*?)```", (umber.ROOT / "README.md").read_text(), re.DOTALL)
+    (tmp_path / "main.c").write_text(program)
+    tools.compile_c("gcc", [tmp_path / "main.c"], LIBRARY_FLAGS, tmp_path / "main")
+    printed = subprocess.check_output([tmp_path / "main"], text=True)
+    assert re.fullmatch(r"[1-9]\d+ bytes of DXIL\n", printed)
