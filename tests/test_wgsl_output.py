@@ -382,3 +382,17 @@ def test_what_wgsl_lacks_is_named(declaration, use, feature):
     void main() {{ result = {use}; }}"""
     with pytest.raises(umber.Error, match=f"WGSL has no {feature}"):
         written(khronos.glslang_spirv(glsl, "compute"))
+
+
+def test_numbers_beyond_i32_stay_valid():
+    text = written("""
+        struct Wide { @size(0x80000004u) a: u32, b: u32 }
+        struct Aligned { @align(0x80000000u) a: u32 }
+        @group(0xFFFFFFFFu) @binding(0x80000000u) var<storage> wide: Wide;
+        @group(0) @binding(0) var<storage> aligned: Aligned;
+        @group(0) @binding(1) var<storage> bytes: buffer<0x80000000u>;
+        @fragment fn main(@location(0xFFFFFFFFu) x: f32) -> @location(0) u32 {
+            return wide.b + aligned.a + *bufferView<u32>(&bytes, u32(x));
+        }""")
+    assert umber.check(text).report == ""
+    assert "@group(4294967295u) @binding(2147483648u)" in text

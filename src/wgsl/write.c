@@ -97,6 +97,11 @@ static uint32_t wgsl_extension_of_builtin(BuiltinValue builtin) {
     }
 }
 
+// A number with no suffix is an i32 there.
+static void wgsl_put_number_attribute(Printer *printer, const char *name, uint32_t value) {
+    put_format(printer, "@%s(%u%s) ", name, value, value > INT32_MAX ? "u" : "");
+}
+
 // Each attribute has a blank after it.
 static void wgsl_put_io(Printer *printer, Io io) {
     static const char *const depth_modes[] = {"", ", less", ", greater"};
@@ -111,7 +116,7 @@ static void wgsl_put_io(Printer *printer, Io io) {
         put_format(printer, "@builtin(%s%s) ", builtin_value_name(io.builtin),
                    depth_modes[io.depth_mode]);
     writer->extensions |= wgsl_extension_of_builtin(io.builtin);
-    if (io.has_location) put_format(printer, "@location(%u) ", io.location);
+    if (io.has_location) wgsl_put_number_attribute(printer, "location", io.location);
     if (io.has_blend_source) {
         put_format(printer, "@blend_src(%u) ", (uint32_t)io.blend_source);
         writer->extensions |= UMBER_WGSL_DUAL_SOURCE_BLENDING;
@@ -135,15 +140,18 @@ static void wgsl_declare_struct(Printer *printer, Type type) {
     StructNames names = *printer_struct(printer, type);
     TypeInfo info = *type_info(printer->pool, type);
     put_format(printer, "struct %t {\n", names.name);
-    if (info.members[0].offset)
-        put_format(printer, "\t@size(%u) _0: u32,\n", info.members[0].offset);
+    if (info.members[0].offset) {
+        put_indent(printer);
+        wgsl_put_number_attribute(printer, "size", info.members[0].offset);
+        put(printer, "_0: u32,\n");
+    }
     for (uint32_t i = 0; i < info.count; i++) {
         const Member *member = &info.members[i];
         const TypeInfo *own = type_info(printer->pool, member->type);
         put_indent(printer);
-        if (member->align != own->align) put_format(printer, "@align(%u) ", member->align);
+        if (member->align != own->align) wgsl_put_number_attribute(printer, "align", member->align);
         uint32_t size = wgsl_member_size(&info, i);
-        if (size != own->size) put_format(printer, "@size(%u) ", size);
+        if (size != own->size) wgsl_put_number_attribute(printer, "size", size);
         wgsl_put_io(printer, member->io);
         put_format(printer, "%t: %T,\n", names.members[i], member->type);
     }
@@ -154,8 +162,10 @@ static void wgsl_put_global(Printer *printer, uint32_t index) {
     Global global = printer->shader->globals.items[index];
     Type type = global.type;
     if (global.space == SPACE_UNIFORM || global.space == SPACE_STORAGE ||
-        global.space == SPACE_HANDLE)
-        put_format(printer, "@group(%u) @binding(%u) ", global.group, global.binding);
+        global.space == SPACE_HANDLE) {
+        wgsl_put_number_attribute(printer, "group", global.group);
+        wgsl_put_number_attribute(printer, "binding", global.binding);
+    }
     if (global.space == SPACE_OVERRIDE) {
         if (global.has_id) put_format(printer, "@id(%u) ", global.id);
         put(printer, "override");

@@ -54,7 +54,7 @@ static void wgsl_put_count(Printer *printer, const char *before, Type type) {
     if (!info->count && !info->open_count) return;
     put(printer, before);
     if (info->count)
-        put_decimal(printer, info->count);
+        put_format(printer, info->count > INT32_MAX ? "%uu" : "%u", info->count);
     else
         wgsl_put_module_value(printer, info->open_count);
 }

@@ -75,7 +75,7 @@ def seeds(name: str) -> list[bytes]:
 
 
 def run(name: str, folder: Path, *flags: str, seed_count: int | None = None) -> int:
-    """Grows folder/corpus. On a finding it saves the input in `folder` and gives a nonzero status."""
+    """Grows folder/corpus. A finding is saved in `folder`, and gives a nonzero status."""
     corpus = folder / "corpus"
     if not corpus.exists():
         corpus.mkdir(parents=True)
