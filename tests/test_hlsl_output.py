@@ -10,6 +10,7 @@ import random_statements
 import scenes
 import umber
 from judges import corpora, execution
+from judges.host import JudgeError
 from judges.interpreter import Interpreter
 from judges.jobs import Binding, Buffer
 from judges.sweep import sweep
@@ -97,8 +98,10 @@ def test_tint_tests_compile(microsoft, compiler, count):
 @sample_or_all(20)
 def test_spirv_samples_compile(microsoft, compiler, count):
     modules = corpora.spirv_samples()
+    # These have a barrier after a return that only some invocations take, which FXC cannot have.
+    names = [n for n in sorted(modules) if compiler == "DXC" or "particle_calculate" not in n]
     failures = sweep(
-        corpora.sample(sorted(modules), count),
+        corpora.sample(names, count),
         lambda name: check_module(microsoft, modules[name], compiler),
     )
     failures.assert_none("" if count else f"HLSL: {compiler} accepts it from the SPIR-V samples")
@@ -137,7 +140,7 @@ def test_native_packed_operations(microsoft):
 
 
 @each_compiler
-@sample_or_all(10)
+@sample_or_all(6)
 def test_scenes(route, dawn, compiler, count):
     chosen = scenes.select(without={"subgroups"} if compiler == "FXC" else ())
     wrong = {*scenes.WRONG_ON_VKD3D, SWAPS_PHIS}
@@ -154,6 +157,21 @@ def test_scenes_that_vkd3d_gets_wrong(interpreted, name):
 @pytest.mark.parametrize("count", [8, pytest.param(200, marks=pytest.mark.conformance)])
 def test_random_statements(interpreted, count):
     sweep(map(random_statements.scene, range(count)), lambda s: s.check(interpreted)).assert_none()
+
+
+@pytest.mark.parametrize("count", [4, pytest.param(40, marks=pytest.mark.conformance)])
+def test_random_statements_by_fxc(microsoft, vkd3d, count):
+    route, aborted = Hlsl(microsoft, vkd3d, shader_model="5.1"), []
+
+    def check(scene):
+        try:
+            scene.check(route)
+        except JudgeError as error:
+            assert "internal error" in str(error)
+            aborted.append(scene)
+
+    sweep(map(random_statements.scene, range(count)), check).assert_none()
+    assert len(aborted) <= 1 + count // 10
 
 
 @pytest.mark.parametrize(

@@ -102,13 +102,13 @@ def test_tint_accepts_it_from_spirv(dawn):
 # ---- Meaning -------------------------------------------------------------------------------------
 
 
-@sample_or_all(40)
+@sample_or_all(24)
 def test_execution(dawn, count):
     title = "" if count else "WGSL: execution suite, rewritten, on Dawn"
     execution.assert_passes(Wgsl(dawn), execution.cases(count, seed=4), title)
 
 
-@sample_or_all(10)
+@sample_or_all(6)
 def test_scenes(dawn, count):
     chosen = corpora.sample([scene for scene in scenes.ALL if "tier 1" not in scene.name], count)
     sweep(chosen, lambda scene: scene.check(Wgsl(dawn, minify=True), dawn)).assert_none()

@@ -58,7 +58,6 @@ static void plan_count_uses(const Planner *planner) {
         Plan *plan = &planner->plans[value];
         if (!plan->uses && !plan_is_kept_unused(printer, inst)) continue;
         plan->role = ROLE_STATEMENT;
-        if (inst->op == OP_CONTINUE) planner->plans[inst->a].is_continued = true;
         if (inst->op == OP_CONTINUE || inst->op == OP_BREAK) continue;
 
         Value scratch[3];
@@ -173,8 +172,8 @@ static void plan_take_place(Planner *planner, Plan *user, Value place, uint8_t r
     uint32_t length = 0;
     bool is_single = true;
     refused |= CONTAINS_STRICT;
-    if (!planner->printer->dialect->is_wgsl)
-        refused |= CONTAINS_WRITE; // FXC runs f twice in a[f()]++
+    // FXC calls f twice in a[f()]++.
+    if (!planner->printer->dialect->is_wgsl) refused |= CONTAINS_WRITE;
     user->contains |= CONTAINS_RUN_TIME;
     while (value_is_inst(place) && planner->plans[place].role == ROLE_INLINE) {
         const Inst *step = &planner->insts[place];
@@ -203,8 +202,8 @@ static Value plan_assigned_variable(const Planner *planner, Value value) {
     const Inst *inst = &planner->insts[value];
     if (inst->op == OP_STORE) value = value_root(planner->printer->function, inst->a);
     if (!value_is_inst(value) || planner->insts[value].op != OP_VAR) return 0;
-    return type_is_numeric(type_element(planner->printer->pool, planner->insts[value].type)) ? value
-                                                                                             : 0;
+    Type type = type_element(planner->printer->pool, planner->insts[value].type);
+    return type_is_numeric(type) ? value : 0;
 }
 
 // Whether `precise` on what an instruction gives or assigns to reaches its operands.

@@ -95,8 +95,7 @@ typedef struct {
     bool is_precise;    // declare it `precise`
     bool is_logical;    // an AND or OR that is `&&` or `||`
     bool is_compound;   // a STORE that is `a += b`
-    bool is_continued;  // a LOOP that a CONTINUE names
-    bool is_convergent; // a LOOP that holds such an operation, even within a call
+    bool is_convergent; // a LOOP that holds a convergent operation, even within a call
 } Plan;
 
 typedef struct {
