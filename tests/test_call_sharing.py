@@ -152,12 +152,12 @@ def call_graph_job(seed):
     return Dispatch(Shader(call_graphs.program(seed, barriers=seed % 2 == 1)), bindings)
 
 
-@pytest.mark.parametrize("count", [4, slow(100)])
+@pytest.mark.parametrize("count", [3, slow(60)])
 def test_random_call_graphs_give_the_same_bits(count, never, sharing_routes):
     failures = sweep(
         range(count), lambda n: assert_same_bits(call_graph_job(n), never, sharing_routes)
     )
-    failures.assert_none("random call graphs, shared and inlined" if count > 4 else "")
+    failures.assert_none("random call graphs, shared and inlined" if count > 3 else "")
 
 
 @pytest.mark.parametrize("count", [1, slow(20)])

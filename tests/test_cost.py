@@ -68,6 +68,12 @@ def test_answers_of_any_size(height):
     assert cost(source).returncode == 0
 
 
+def test_estimate_knows_what_cannot_be_shared():
+    source = towers.tower("ladder", 30).replace("countOneBits(a)", "subgroupAdd(a)")
+    report = cost_json("enable subgroups; diagnostic(off, subgroup_uniformity);" + source)
+    assert report["shared_bytes"] > 10**9
+
+
 def test_flame_graph(tmp_path):
     assert cost(SOURCE, "--svg", tmp_path / "cost.svg").returncode == 0
     groups = ElementTree.parse(tmp_path / "cost.svg").findall("{*}g")

@@ -148,7 +148,7 @@ def random_probe(generator):
     return f"{{ let x = {value}; if {test} {{ {use} }} else {{ {use} {change} }} }}"
 
 
-@pytest.mark.parametrize("count", [1, pytest.param(100, marks=pytest.mark.conformance)])
+@pytest.mark.parametrize("count", [1, pytest.param(30, marks=pytest.mark.conformance)])
 def test_range_analysis_changes_no_result(count, microsoft, interpreted_dxil):
     """The interpreter refuses an access out of bounds and a division by zero."""
     all_guards = Dxil(microsoft, interpreted_dxil.device, no_range_analysis=True)

@@ -7,8 +7,9 @@
 #include "dxil/write.h"
 #endif
 
-// In instructions. A shader that needs more when inlined is large enough to share.
-enum { LONGEST_TRIAL = 65536 };
+// A shader that has more of either when inlined is large enough to share. Branches never merge, and
+// take most of a trial's memory.
+enum { LONGEST_TRIAL = 100000, MOST_TRIAL_BRANCHES = 4000 };
 
 typedef struct {
     Call call;
@@ -22,7 +23,10 @@ static void cost_run_trial(void *argument) {
     Shader *shader = call_select(&trial->call);
     LowerHooks hooks = interface_bind(call_check_pipeline(&trial->call, shader));
     lower_shader(shader, &dxil_target, &hooks);
-    trial->size = dxil_write(shader).size;
+    uint32_t branches = 0;
+    for (Value value = 1; value < shader->entry->insts.count; value++)
+        branches += shader->entry->insts.items[value].op == OP_IF;
+    if (branches <= MOST_TRIAL_BRANCHES) trial->size = dxil_write(shader).size;
 #endif
 }
 

@@ -119,11 +119,13 @@ static void pin_all(Pinner *pinner) {
 }
 
 static bool pin_function(Pinner *pinner) {
-    pinner->has_changed = false;
+    bool has_pins = false;
     for (Value value = 1; value < pinner->function->insts.count; value++) {
-        if (is_collective(pinner, pin_inst(pinner, value))) pin_set(pinner, value, INST_PINNED);
+        if (!is_collective(pinner, pin_inst(pinner, value))) continue;
+        pin_set(pinner, value, INST_PINNED);
+        has_pins = true;
     }
-    bool has_pins = pinner->has_changed;
+    pinner->has_changed = has_pins;
     if (!pinner->proves_uniformity) return has_pins;
     for (uint32_t sweep = 0; pinner->has_changed && sweep < PIN_SWEEPS; sweep++) {
         pinner->has_changed = false;
