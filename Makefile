@@ -23,6 +23,7 @@ CARGO ?= cargo
 VERSION := $(shell sed -n 's/.*define UMBER_VERSION "\(.*\)"/\1/p' include/umber.h)
 PYTHON := /usr/bin/python3
 PYTEST := $(PYTHON) -m pytest -q --tb=short --numprocesses=$(JOBS) --dist=loadfile $(PYTEST_OPTIONS)
+BENCH := UMBER_BUILD=build PYTHONPATH=tests $(PYTHON)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 MAKEFLAGS += --no-print-directory
@@ -61,9 +62,11 @@ conformance: all
 
 bench: all wasm
 	@tools/setup judges bench rust
-	UMBER_BUILD=build PYTHONPATH=tests $(PYTHON) bench/peers.py $(BENCH_OPTIONS)
-	UMBER_BUILD=build PYTHONPATH=tests $(PYTHON) bench/bindings.py $(BENCH_OPTIONS)
-	UMBER_BUILD=build PYTHONPATH=tests $(PYTHON) bench/interfaces.py
+	$(BENCH) bench/peers.py $(BENCH_OPTIONS)
+	$(BENCH) bench/whole_routes.py
+	$(BENCH) bench/chart.py build/bench.tsv build/speed.svg
+	$(BENCH) bench/bindings.py $(BENCH_OPTIONS)
+	$(BENCH) bench/interfaces.py
 
 lint:
 	@tools/lint
