@@ -8,6 +8,8 @@ import pytest
 
 import scenes
 import umber
+from generated import programs
+from generated.compare import outcome
 from judges import corpora, execution, khronos
 from judges.host import JudgeError
 from judges.jobs import Shader
@@ -15,6 +17,7 @@ from judges.microsoft import CHROME_DXC_FLAGS, profile
 from judges.peers import tint
 from judges.routes import Dxil
 from judges.sweep import Failures, sweep
+from judges.vulkan import Vulkan
 
 conformance = pytest.mark.conformance
 
@@ -179,3 +182,23 @@ def test_real_shaders_from_other_producers(producer, microsoft, naga):
             modules[f"{point}, optimised"] = khronos.spirv_opt(module)
     failures = sweep(modules, lambda name: microsoft.validate(umber.compile(modules[name]).code))
     failures.assert_none(f"Real shaders: {producer}'s SPIR-V as valid DXIL")
+
+
+@conformance
+def test_generated_programs_after_spirv_opt(dxil):
+    """Inlining and merging returns leave control flow that no front end writes.
+
+    spirv-opt changes the results of a few programs, and then lavapipe's for that module count.
+    """
+
+    def check(seed):
+        source = programs.program(seed)
+        expected = outcome(dxil, source, seed)
+        for producer in PRODUCERS.values():
+            module = khronos.spirv_opt(producer(source, "main", ()))
+            found = outcome(dxil, module, seed)
+            assert isinstance(found, bytes), found
+            assert found == expected or found == outcome(lavapipe, module, seed)
+
+    with Vulkan() as lavapipe:
+        sweep(range(100), check).assert_none("Generated programs: optimised SPIR-V as DXIL")
