@@ -61,7 +61,7 @@ def test_samples_as_hlsl(count, microsoft):
 # What some of the samples use and WGSL lacks.
 BEYOND_WGSL = re.compile(
     "builtin value like (POINT_SIZE|POINT_COORD|BASE_VERTEX|BASE_INSTANCE|VIEW_INDEX)"
-    "|TEXEL_POINTER|WGSL cannot express this module"
+    "|TEXEL_POINTER|arrays of descriptors|without a format|WGSL cannot express this module"
 )
 
 
