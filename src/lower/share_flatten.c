@@ -63,9 +63,9 @@ static Value as_runtime_value(Builder *ir, Value value, uint32_t origin) {
     Type type = ir_type(ir, value);
     if (!ir->shader->keeps_runtime_values || !value || share_is_reference(ir->pool, type))
         return value;
-    bool is_runtime = value_is_inst(value) && (op_has(ir_inst(ir, value)->op, READS_MEMORY) ||
-                                               ir_is(ir, value, OP_PARAMETER) ||
-                                               ir_is(ir, value, OP_LET));
+    bool is_runtime =
+        value_is_inst(value) && (op_has(ir_inst(ir, value)->op, READS_MEMORY) ||
+                                 ir_is(ir, value, OP_PARAMETER) || ir_is(ir, value, OP_LET));
     if (is_runtime) return value;
     return ir_append(ir, (Inst){.op = OP_LET, .type = type, .a = value, .origin = origin});
 }
@@ -83,7 +83,8 @@ static void flatten_enter(Flattener *flattener, uint32_t function, const Value *
     const Function *callee = ir->shader->functions.items[function];
     FlattenFrame frame = {.copier = copier_begin(ir, callee), .position = callee->parameter_count};
     for (uint32_t i = 0; i < callee->parameter_count; i++)
-        frame.copier.map[i + 1] = as_runtime_value(ir, arguments[i], callee->insts.items[i + 1].origin);
+        frame.copier.map[i + 1] =
+            as_runtime_value(ir, arguments[i], callee->insts.items[i + 1].origin);
     if (returns_from_region(callee)) {
         if (callee->result != TYPE_VOID) {
             frame.result_variable = ir_var(ir, callee->result, 0);
