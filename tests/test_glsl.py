@@ -11,7 +11,7 @@ import scenes
 import umber
 from judges import corpora, execution, khronos
 from judges.host import JudgeError
-from judges.jobs import Binding, Buffer, Dispatch, Shader
+from judges.jobs import Binding, Buffer, Dispatch, Shader, Texture
 from judges.khronos_routes import Glsl, GlslOnVulkan, assert_no_refusals, emit_all, glsl_refusals
 from judges.opengl import OpenGl
 from judges.sweep import sweep
@@ -24,6 +24,7 @@ pytestmark = pytest.mark.judged
 SHARDS = 4
 VERSIONS = ["300es", "310es", "320es", "330", "400", "430", "450"]
 INEXPRESSIBLE = re.compile(r"needs GLSL \d|^GLSL cannot express |cannot be combined with textures")
+HALVED_BY_MESA = "read-only texture_storage from rgba8unorm"
 OLD_SCENES = {scene.name: scene for scene in old_glsl.scenes()}
 
 
@@ -210,8 +211,23 @@ def test_scenes(opengl, dawn, version, count):
     route = Glsl(opengl, version)
     chosen = corpora.sample(scenes.select(without={"subgroups"}), count)
     chosen = [scene for scene in chosen if version == "450" or expresses(route, scene)]
+    chosen = [s for s in chosen if s.name != HALVED_BY_MESA or not version.endswith("es")]
     title = "" if count else "GLSL: the scenes that each version can express"
     sweep(chosen, lambda scene: scene.check(route, dawn)).assert_none(title)
+
+
+def test_narrow_images_in_es(opengl, dawn):
+    """Mesa loads from them at half precision, even in a `highp` shader that Umber did not write."""
+    source = """#version 310 es
+    layout(local_size_x = 1) in;
+    layout(rgba8, binding = 0) readonly uniform highp image2D image;
+    layout(std430, binding = 0) buffer Block { highp vec4 texel; };
+    void main() { texel = imageLoad(image, ivec2(0)); }"""
+    image, texel = Texture("rgba8unorm", (1, 1, 1), bytes([132] * 4)), Buffer(16)
+    bindings = [Binding(0, 0, "read-only", image), Binding(0, 0, "write", texel)]
+    loaded = np.frombuffer(opengl.run(Dispatch(Shader(source), bindings))[texel], "f4")[0]
+    assert loaded == np.float16(132 / 255) != np.float32(132 / 255)
+    replace(scenes.NAMED[HALVED_BY_MESA], tolerance=2**-10).check(Glsl(opengl, "310es"), dawn)
 
 
 def test_layouts_and_control_flow(opengl):

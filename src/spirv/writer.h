@@ -103,7 +103,7 @@ void spv_push_literal(SpvWriter *writer, Value constant);
 SpvStorageClass spv_storage_class(const SpvWriter *writer, AddressSpace space);
 // At module scope. `initializer` may be 0.
 SpvId spv_variable(SpvWriter *writer, SpvStorageClass storage, SpvId type, SpvId initializer);
-const SpvGlobal *spv_global(SpvWriter *writer, Value global);
+const SpvGlobal *spv_global(SpvWriter *writer, Value value);
 // Declares the capability to index an array of these descriptors at run time.
 void spv_require_indexing(SpvWriter *writer, const Global *global, bool non_uniform);
 void spv_declare_varyings(SpvWriter *writer);
