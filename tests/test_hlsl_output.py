@@ -170,8 +170,10 @@ def test_random_statements_by_fxc(microsoft, vkd3d, count):
             assert "internal error" in str(error)
             aborted.append(scene)
 
-    sweep(map(random_statements.scene, range(count)), check).assert_none()
-    assert len(aborted) <= 1 + count // 10
+    # FXC miscompiles one. Its text is right by DXC, and by FXC with no optimisation at all.
+    seeds = [seed for seed in range(count) if seed != 36]
+    sweep(map(random_statements.scene, seeds), check).assert_none()
+    assert len(aborted) <= 1 + count // 20
 
 
 @pytest.mark.parametrize(

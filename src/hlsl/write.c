@@ -275,6 +275,7 @@ Buffer hlsl_write(Shader *shader) {
     Printer *printer = &writer.printer;
     printer_begin(printer, shader, &hlsl_dialect);
     printer->marks_precise = true;
+    printer->counts_blocks = is_for_fxc;
     shader->version = model ? model : FIRST_DXC_MODEL;
     hlsl_choose_typed_buffers(&writer);
 

@@ -198,6 +198,23 @@ static void put_case(BodyPrinter *body, Value label) {
     put_open(printer);
 }
 
+static bool block_is_counted(const BodyPrinter *body, Value block) {
+    return body->printer->counts_blocks && !body->plans[block].is_convergent;
+}
+
+static void put_block(const BodyPrinter *body, Value block) {
+    Printer *printer = body->printer;
+    if (body->is_wgsl) { // browsers add a counter to each `loop`, so a `switch` is the cheaper
+        put_format(printer, "\tswitch 0 {\n\tdefault {\n");
+    } else if (block_is_counted(body, block)) {
+        Text turn = names_claim_local(&printer->names, TEXT_LITERAL("once"));
+        put_format(printer, "\t[loop] for (uint %t = 0u; %t < 1u; %t++) {\n", turn, turn, turn);
+    } else {
+        put_format(printer, "\tdo {\n");
+    }
+    enter_printed_region(body, block);
+}
+
 // ---- Loops -------------------------------------------------------------------------------------
 
 typedef struct {
@@ -337,7 +354,7 @@ static void put_end(BodyPrinter *body, Value end) {
     body->is_reached = region.is_left || (body->is_reached && op != OP_LOOP);
     if (op == OP_SWITCH) put_case_end(body, end);
     if (region.in_continuing || (op == OP_BLOCK && body->is_wgsl)) put_close(printer);
-    if (op == OP_BLOCK && !body->is_wgsl)
+    if (op == OP_BLOCK && !body->is_wgsl && !block_is_counted(body, region.opener))
         put_format(printer, "\t} while (false);\n");
     else if (!region.is_chained)
         put_close(printer);
@@ -358,11 +375,7 @@ static Value put_statement(BodyPrinter *body, Value value) {
         enter_printed_region(body, value);
         break;
     case OP_CASE: put_case(body, value); break;
-    case OP_BLOCK:
-        // Browsers add a counter to each `loop`, so a `switch` is the cheaper.
-        put_format(printer, body->is_wgsl ? "\tswitch 0 {\n\tdefault {\n" : "\tdo {\n");
-        enter_printed_region(body, value);
-        break;
+    case OP_BLOCK: put_block(body, value); break;
     case OP_END: put_end(body, value); break;
     case OP_BREAK:
         find_printed_region(body, inst->a)->is_left |= body->is_reached;

@@ -95,7 +95,7 @@ typedef struct {
     bool is_precise;    // declare it `precise`
     bool is_logical;    // an AND or OR that is `&&` or `||`
     bool is_compound;   // a STORE that is `a += b`
-    bool is_convergent; // a LOOP that holds a convergent operation, even within a call
+    bool is_convergent; // a region that holds a convergent operation, even within a call
 } Plan;
 
 typedef struct {
@@ -117,6 +117,10 @@ struct Printer {
     // Set this before the first function if the language has `precise`. Each strict operation on
     // floats then flows into a variable with Plan.is_precise.
     bool marks_precise;
+    // Set this for FXC, which miscompiles some `do { } while (false)`. A BLOCK is then a counted
+    // loop, unless it holds a convergent operation, which FXC allows in no loop that may be left
+    // early.
+    bool counts_blocks;
 
     Names names;
     Text *global_names, *function_names;
