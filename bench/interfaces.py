@@ -117,7 +117,7 @@ def main() -> None:
     parser.add_argument("--targets", nargs="+", choices=TARGETS, default=list(TARGETS))
     arguments = parser.parse_args()
     library = umber.BUILD / "libumber.a"
-    sources = [ROOT / "bench/interfaces.c", library, "-I", ROOT / "include"]
+    sources: list[str | Path] = [ROOT / "bench/interfaces.c", library, "-I", ROOT / "include"]
     subprocess.run(["cc", "-O2", *sources, "-lm", "-pthread", "-o", PROGRAM], check=True)
 
     points = corpora.entry_points("real")

@@ -55,8 +55,8 @@ def compute_kernels() -> Iterator[tuple[str, str, list[Binding], tuple[int, int,
     count = SIDE * SIDE
     shape = 1, SIDE, SIDE, 0, count, SIDE
     sizes = words("4x4x8x6i8x6i8x9i", *shape, *shape, *shape, SIDE, SIDE, SIDE)
-    matrices = [("read", Filled(count)), ("read", Filled(count, seed=1)), ("uniform", sizes)]
-    matrices = numbered(("write", Filled(count)), *matrices)
+    factors = [("read", Filled(count)), ("read", Filled(count, seed=1)), ("uniform", sizes)]
+    matrices = numbered(("write", Filled(count)), *factors)
     yield "matrix multiply", "tfjs/matmul.comp.wgsl:_start", matrices, (SIDE // 32, SIDE // 32, 1)
 
     blocks = 8192

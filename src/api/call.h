@@ -3,7 +3,7 @@
 #define UMBER_API_CALL_H
 
 #include "api/message.h"
-#include "lower/interface.h"
+#include "interface/interface.h"
 #include "spirv/read.h"
 #include "wgsl/tree.h"
 
@@ -73,7 +73,7 @@ Shader *call_select_all(Call *call);
 // Makes the checks of pipeline creation, with the linked stage if there is one.
 Interface *call_check_pipeline(Call *call, Shader *shader);
 
-// cost.c: lower_share_calls, with trial compiles to measure by.
+// cost.c: share_calls, with trial compiles to measure by.
 void call_share(Call *call, Shader *shader);
 
 // reflect.c: after the writer.

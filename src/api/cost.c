@@ -2,7 +2,7 @@
 #include "api/call.h"
 
 #include "api/sink.h"
-#include "lower/share.h"
+#include "share/share.h"
 #ifndef UMBER_NO_DXIL_WRITER
 #include "dxil/write.h"
 #endif
@@ -60,7 +60,7 @@ static size_t cost_measure_inlined(void *user, const Function *entry) {
 }
 
 void call_share(Call *call, Shader *shader) {
-    lower_share_calls(shader, &(InlinedGauge){call, cost_measure_inlined});
+    share_calls(shader, &(InlinedGauge){call, cost_measure_inlined});
 }
 
 static const char *cost_keep_name(Call *call, Text name) {

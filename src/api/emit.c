@@ -4,6 +4,7 @@
 
 #include "dxil/root_signature.h"
 #include "lower/layout.h"
+#include "share/share.h"
 #ifndef UMBER_NO_DXIL_WRITER
 #include "dxil/write.h"
 #endif
@@ -92,7 +93,7 @@ static void emit_check_budget(Call *call, size_t size) {
     context_report(call->context, UMBER_ERROR, NO_SPAN,
                    "the code takes %llu bytes, over the budget of %llu", (unsigned long long)size,
                    (unsigned long long)call->options.budget);
-    lower_blame_calls(emit_select(call)); // afresh, since lowering has inlined the calls
+    share_blame_calls(emit_select(call)); // afresh, since lowering has inlined the calls
     context_stop(call->context, UMBER_LIMIT);
 }
 

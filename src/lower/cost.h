@@ -54,7 +54,7 @@ typedef ARRAY(CallPath) CallPaths;
 // The paths that matter in a weighed graph, each before those that extend it, the costliest first.
 CallPaths call_graph_paths(const Shader *shader, const CallGraph *graph);
 
-// What lower_blame_calls reports, for a shader as it stands.
+// What share_blame_calls reports, for a shader as it stands.
 void cost_blame(const Shader *shader);
 
 #endif

@@ -1,7 +1,7 @@
 // Lowering: from what a reader gives to what a writer can print. In order:
 //
-//     lower_share_calls    any target; only if `share_calls` asks for it
-//     lower_shader         any target but WGSL
+//     share_calls     any target, on request; see share/share.h
+//     lower_shader    any target but WGSL
 //
 // Each of WebGPU's guarantees is written once, here, and a target says which of them it needs.
 #ifndef UMBER_LOWER_LOWER_H
@@ -61,20 +61,5 @@ void lower_specialize(Shader *shader, bool passes_whole_variables);
 
 // For passes that reorder the shader's functions.
 void function_renumber_calls(Function *function, const uint32_t *new_index);
-
-// Gives the true size of an entry point's DXIL with every call inlined, or 0 if it cannot. The call
-// graph does not show that copies fold away, or that repeated calls merge.
-typedef struct {
-    void *user;
-    size_t (*measure)(void *user, const Function *entry);
-} InlinedGauge;
-
-// Keeps one copy of each heavy function, reached through a loop; see docs/call-sharing.md. `auto`
-// asks the gauge, which may be NULL, where that is cheap and might change its mind.
-void lower_share_calls(Shader *shader, const InlinedGauge *gauge);
-
-// Reports, as notes to the caller's error, the calls that make the code large once
-// lower_share_calls has had its way and the rest is inlined. It may change the shader.
-void lower_blame_calls(Shader *shader);
 
 #endif

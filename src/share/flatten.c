@@ -2,7 +2,7 @@
 // passes values alone.
 //
 // A pointee travels there and back. WGSL's rules on aliasing make that the same as a pointer.
-#include "lower/share.h"
+#include "share/share.h"
 
 static bool is_pointer_parameter(const Pool *pool, const Function *function, Value parameter) {
     return type_kind(pool, function->insts.items[parameter].type) == KIND_POINTER;

@@ -1,5 +1,5 @@
 // Root constants: which ones the pipeline needs, where each goes, and the buffers that hold them.
-#include "lower/interface.h"
+#include "interface/interface.h"
 
 #include <stdlib.h>
 

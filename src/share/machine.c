@@ -16,7 +16,7 @@
 // leave. An invocation that is done with a source loop leaves one of them, and so waits for the
 // others. Each loop has one exit, at its end: drivers bring invocations together again only where
 // all paths meet, and with more exits they would make the heavy calls one group at a time.
-#include "lower/share.h"
+#include "share/share.h"
 
 enum { CASES_IN_A_SWITCH = 16 }; // more would give each saved value a phi with as many inputs
 

@@ -1,5 +1,5 @@
 // Where Dawn, wgpu, SDL and Mesa's callers bind things. Each rule names the source it follows.
-#include "lower/interface.h"
+#include "interface/interface.h"
 
 static uint32_t runtime_constant(const Interface *interface, UmberRootConstantKind kind) {
     return interface->constant_of_kind[kind];

@@ -1,7 +1,5 @@
 // The paths through the call graph that cost most, and the notes that blame them.
-#include "lower/cost.h"
-
-#include "lower/lower.h"
+#include "share/share.h"
 
 enum {
     PATH_DEEPEST = 40,
@@ -124,7 +122,7 @@ void cost_blame(const Shader *shader) {
                        "call sharing is off; with 'auto', a heavy function has one copy");
 }
 
-void lower_blame_calls(Shader *shader) {
-    lower_share_calls(shader, NULL);
+void share_blame_calls(Shader *shader) {
+    share_calls(shader, NULL);
     cost_blame(shader);
 }

@@ -6,7 +6,7 @@
 // WGSL and FXC also want uniformity proved, and to them all that passes through a loop's variables
 // is mixed. There every convergent operation is pinned, with the branches that it depends on and
 // the values that those depend on.
-#include "lower/share.h"
+#include "share/share.h"
 
 enum { PIN_SWEEPS = 16 }; // before a function is pinned whole
 

@@ -1,6 +1,6 @@
 // Turns the entry point's parameters into INPUTs and its result into OUTPUTs, and computes the
 // builtin values that the target lacks or defines otherwise.
-#include "lower/interface.h"
+#include "interface/interface.h"
 
 // Whether the host supplies the first vertex and instance as root constants.
 static bool stage_has_base_constants(const Interface *interface) {

@@ -2,7 +2,7 @@
 // each pair gets a texture and a sampler of its own.
 //
 // Needs: no function takes a handle.
-#include "lower/interface.h"
+#include "interface/interface.h"
 
 #include <stdlib.h>
 

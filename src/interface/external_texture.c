@@ -3,7 +3,7 @@
 // runtime fills the buffer.
 //
 // Needs: no function takes a handle; each part of the texture has a global.
-#include "lower/interface.h"
+#include "interface/interface.h"
 
 // ---- The parameters ----------------------------------------------------------------------------
 

@@ -4,7 +4,7 @@
 // turn in which the paths meet again, so none gets ahead of the others. A segment's turn is the
 // greatest number of calls on a path to it, which lets the arms of a branch share their turns. A
 // loop of the source has its turns to itself.
-#include "lower/share.h"
+#include "share/share.h"
 
 // ---- Slots -------------------------------------------------------------------------------------
 

@@ -3,8 +3,8 @@
 //
 // interface_check gathers the interface and checks it. interface_bind then gives everything a
 // place, editing the shader in place, and the hooks emit the rest during lower_shader's one walk.
-#ifndef UMBER_LOWER_INTERFACE_H
-#define UMBER_LOWER_INTERFACE_H
+#ifndef UMBER_INTERFACE_INTERFACE_H
+#define UMBER_INTERFACE_INTERFACE_H
 
 #include "lower/lower.h"
 

@@ -1,5 +1,5 @@
 // The order of the interface's steps, the device's limits, and what stands for a resource.
-#include "lower/interface.h"
+#include "interface/interface.h"
 
 static void interface_check_limit(const Interface *interface, Span span, const char *what,
                                   uint64_t value, uint32_t limit) {

@@ -4,7 +4,7 @@
 // light one is shared only among the calls that run seldom, which its callers' numbers of copies
 // stand for. The model tries falling thresholds of weight, and takes the highest that makes the
 // shader small. Each shared function belongs to its dominator in the call graph.
-#include "lower/share.h"
+#include "share/share.h"
 
 // In estimated bytes of DXIL.
 enum {

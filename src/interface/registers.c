@@ -1,5 +1,5 @@
 // Gives each resource its register: the caller's map first, then the target's or runtime's rule.
-#include "lower/interface.h"
+#include "interface/interface.h"
 
 #include <stdlib.h>
 

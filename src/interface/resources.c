@@ -1,6 +1,6 @@
 // Gathers the resources of a pipeline into one sorted list: those of this stage, those of the
 // linked stage, and the entries of the layout that neither uses.
-#include "lower/interface.h"
+#include "interface/interface.h"
 
 #include <stdlib.h>
 

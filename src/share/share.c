@@ -1,5 +1,5 @@
 // Call sharing, from the plan to the new list of functions.
-#include "lower/share.h"
+#include "share/share.h"
 
 static bool takes_pointers(const Pool *pool, const Function *function) {
     for (Value parameter = 1; parameter <= function->parameter_count; parameter++) {
@@ -68,7 +68,7 @@ static void share_as_planned(Shader *shader, const ShareRole *planned) {
     install_shared_functions(shader, sharing.order);
 }
 
-void lower_share_calls(Shader *shader, const InlinedGauge *gauge) {
+void share_calls(Shader *shader, const InlinedGauge *gauge) {
     if (shader->options->share_calls == UMBER_SHARE_NEVER || shader->functions.count < 2 ||
         !share_is_promising(shader))
         return;

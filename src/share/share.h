@@ -1,16 +1,32 @@
 // What the parts of call sharing have in common. docs/call-sharing.md explains the method.
 //
-//     share_pins.c      what must stay out of every shared loop
-//     share_plan.c      which functions to share
-//     share_flatten.c   inlines what lies between a shared function and its callers
-//     share_schedule.c  cuts code into segments, and gives those turns and their values slots
-//     share_chain.c     orders the functions that a loop reaches into levels
-//     share_machine.c   writes the loop of each level
-#ifndef UMBER_LOWER_SHARE_H
-#define UMBER_LOWER_SHARE_H
+//     pins.c      what must stay out of every shared loop
+//     plan.c      which functions to share
+//     flatten.c   inlines what lies between a shared function and its callers
+//     schedule.c  cuts code into segments, and gives those turns and their values slots
+//     chain.c     orders the functions that a loop reaches into levels
+//     machine.c   writes the loop of each level
+//     paths.c     finds the calls that cost most
+#ifndef UMBER_SHARE_SHARE_H
+#define UMBER_SHARE_SHARE_H
 
 #include "lower/cost.h"
 #include "lower/lower.h"
+
+// Gives the true size of an entry point's DXIL with every call inlined, or 0 if it cannot. The call
+// graph does not show that copies fold away, or that repeated calls merge.
+typedef struct {
+    void *user;
+    size_t (*measure)(void *user, const Function *entry);
+} InlinedGauge;
+
+// Keeps one copy of each heavy function, reached through a loop; see docs/call-sharing.md. `auto`
+// asks the gauge, which may be NULL, where that is cheap and might change its mind.
+void share_calls(Shader *shader, const InlinedGauge *gauge);
+
+// Reports, as notes to the caller's error, the calls that make the code large once
+// share_calls has had its way and the rest is inlined. It may change the shader.
+void share_blame_calls(Shader *shader);
 
 // Flags that an instruction has only during this pass.
 enum {

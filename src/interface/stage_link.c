@@ -1,5 +1,5 @@
 // What an entry point declares as inputs and outputs, and how two stages fit together.
-#include "lower/interface.h"
+#include "interface/interface.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 // Finds the stretches of a host that get a loop, and lays out the chain of levels below each.
-#include "lower/share.h"
+#include "share/share.h"
 
 static bool is_shared_call(const Sharing *sharing, const Inst *inst) {
     return inst->op == OP_CALL && !(inst->flags & INST_NOT_SHARED) &&
