@@ -168,4 +168,6 @@ class ByWayOfDxc(Route):
 @pytest.mark.conformance
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_as_hlsl(name, dxil, interpreted_dxil, lavapipe):
-    check(ByWayOfDxc(interpreted_dxil if name in INTERPRETED else dxil), lavapipe, name)
+    swaps_phis = name in ("control_flow.comp", "odd_regions.spvasm")  # vkd3d gets DXC's wrong
+    route = interpreted_dxil if name in INTERPRETED or swaps_phis else dxil
+    check(ByWayOfDxc(route), lavapipe, name)

@@ -8,7 +8,6 @@ void reader_begin_function(Reader *reader, Function *function, uint32_t expected
     Builder ir = ir_begin(reader->shader, function);
     ir.regions = reader->ir.regions;
     ir.regions.count = 0;
-    ir.flags = reader->flags;
     reader->ir = ir;
 }
 
@@ -125,7 +124,7 @@ static void body_read_computation(Reader *reader) {
     else if (!read_arithmetic(reader) && !read_image(reader) && !read_synchronization(reader) &&
              !read_subgroup(reader))
         spirv_fail(at, "the instruction is not supported here");
-    reader->ir.flags = reader->flags;
+    reader->ir.flags = 0;
 }
 
 static void body_read_instruction(Reader *reader) {
@@ -258,6 +257,16 @@ static Value body_take_step(Reader *reader, const SpirvFunction *function, uint3
     return 0;
 }
 
+// What WebGPU guards, SPIR-V leaves undefined; but signed integers wrap in both.
+static void body_waive_guards(Function *function) {
+    for (Value value = 1; value < function->insts.count; value++) {
+        Inst *inst = &function->insts.items[value];
+        bool wraps = inst->op == OP_ADD || inst->op == OP_SUBTRACT || inst->op == OP_MULTIPLY ||
+                     inst->op == OP_NEGATE;
+        if (!wraps) inst->flags |= INST_UNGUARDED;
+    }
+}
+
 static void body_read_function(Reader *reader, uint32_t index) {
     const SpirvModule *module = reader->module;
     const SpirvFunction *source = &module->functions.items[index];
@@ -282,6 +291,7 @@ static void body_read_function(Reader *reader, uint32_t index) {
     for (uint32_t i = 0; i < source->steps.count; i++)
         regions[i] = body_take_step(reader, source, i, regions);
     if (source->blocks.count > 1) read_repair_escapes(reader->shader, function);
+    if (!reader->shader->options->guard_spirv) body_waive_guards(function);
     reader->function_indices[index] = shader_add_function(reader->shader, function);
 }
 
@@ -319,7 +329,6 @@ Shader *spirv_select(Context *context, const SpirvModule *module, uint32_t entry
         .module = module,
         .shader = shader,
         .pool = &shader->pool,
-        .flags = options->guard_spirv ? 0 : INST_UNGUARDED,
         .stage = module->entry_points.items[entry_point].stage,
         .entry_function = module->words[module->entry_point_sources.items[entry_point].offset + 2],
     };

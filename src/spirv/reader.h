@@ -67,7 +67,6 @@ typedef struct {
     Shader *shader;
     Pool *pool;
     Builder ir;
-    uint16_t flags; // of every instruction
     UmberStage stage;
     uint32_t entry_function; // an id
 
