@@ -222,11 +222,11 @@ def test_narrow_images_in_es(opengl, dawn):
     layout(local_size_x = 1) in;
     layout(rgba8, binding = 0) readonly uniform highp image2D image;
     layout(std430, binding = 0) buffer Block { highp vec4 texel; };
-    void main() { texel = imageLoad(image, ivec2(0)); }"""
+    void main() { texel = imageLoad(image, ivec2(0)) * 2.0; }"""
     image, texel = Texture("rgba8unorm", (1, 1, 1), bytes([132] * 4)), Buffer(16)
     bindings = [Binding(0, 0, "read-only", image), Binding(0, 0, "write", texel)]
     loaded = np.frombuffer(opengl.run(Dispatch(Shader(source), bindings))[texel], "f4")[0]
-    assert loaded == np.float16(132 / 255) != np.float32(132 / 255)
+    assert loaded / 2 == np.float16(132 / 255) != np.float32(132 / 255)
     replace(scenes.NAMED[HALVED_BY_MESA], tolerance=2**-10).check(Glsl(opengl, "310es"), dawn)
 
 
