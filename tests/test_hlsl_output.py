@@ -71,7 +71,9 @@ def check_module(microsoft, source, compiler, entry=None, **options):
 @each_compiler
 @sample_or_all(12)
 def test_real_shaders_compile(microsoft, compiler, count):
-    points = corpora.entry_points("real") + corpora.entry_points("luma")
+    points = corpora.entry_points("real")
+    if compiler == "DXC":  # FXC is too slow on these; see docs/hlsl.md
+        points += corpora.entry_points("luma")
     if count:
         points = [p for p in points if p.baseline["fxc_ms"].partition(".")[0].isdigit()]
         points = [p for p in points if float(p.baseline["fxc_ms"]) < 300]
@@ -79,7 +81,7 @@ def test_real_shaders_compile(microsoft, compiler, count):
     def check(point):
         check_module(microsoft, point.source, compiler, point.entry, override=point.overrides)
 
-    title = "" if count else f"HLSL: {compiler} accepts the real and luma shaders"
+    title = "" if count else f"HLSL: {compiler} accepts the real shaders"
     sweep(corpora.sample(points, count), check).assert_none(title)
 
 
