@@ -393,6 +393,7 @@ def test_numbers_beyond_i32_stay_valid():
         @group(0) @binding(1) var<storage> bytes: buffer<0x80000000u>;
         @fragment fn main(@location(0xFFFFFFFFu) x: f32) -> @location(0) u32 {
             return wide.b + aligned.a + *bufferView<u32>(&bytes, u32(x));
-        }""")
+        }
+        @compute @workgroup_size(2, 0xFFFFFFFFu) fn huge() {}""")
     assert umber.check(text).report == ""
     assert "@group(4294967295u) @binding(2147483648u)" in text

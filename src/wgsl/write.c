@@ -254,7 +254,7 @@ static void wgsl_put_stage(Printer *printer, const Function *function) {
             if (axis > 0) put(printer, ", ");
             Value size = function->workgroup_size[axis];
             // With no suffix a constant suits overrides of either sign.
-            if (value_is_constant(size))
+            if (value_is_constant(size) && constant_bits(printer->pool, size) <= INT32_MAX)
                 put_decimal(printer, constant_bits(printer->pool, size));
             else
                 wgsl_put_module_value(printer, size);
