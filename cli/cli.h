@@ -90,6 +90,8 @@ bool cli_report(Report *report, UmberStatus status, UmberMessages messages);
 bool cli_fail(Report *report, const char *format, ...) CLI_PRINTF(2, 3);
 void cli_append_phases(Text *text, UmberPhases phases);
 void cli_merge_report(Report *report, Report *other); // empties `other`
+// Stdout, unless the command has a result of its own to write there.
+FILE *cli_json_stream(CommandBit command, const Arguments *arguments);
 // Prints and frees. JSON goes to `json_stream`, all else to stderr.
 Exit cli_finish_report(Report *report, FILE *json_stream);
 
@@ -98,8 +100,8 @@ Exit cli_finish_report(Report *report, FILE *json_stream);
 // "-" is stdin or stdout. These report their failures and return false or NULL.
 bool cli_read(Report *report, const char *path, size_t limit, Text *contents);
 bool cli_write(Report *report, const char *path, UmberBytes contents);
-bool cli_spares_source(Report *report, const char *output,
-                       const char *source); // either may be NULL
+// Whether writing `output` leaves `source` alone. Either may be NULL.
+bool cli_spares_source(Report *report, const char *output, const char *source);
 bool cli_read_source(Report *report, const Arguments *arguments, const char *path, Text *source);
 UmberParseOptions cli_parse_options(const Arguments *arguments, const char *path);
 UmberModule *cli_load(Report *report, const Arguments *arguments, const char *path);

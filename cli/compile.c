@@ -76,6 +76,10 @@ static void compile_one(Report *report, const Arguments *arguments, const char *
         cli_fail(report, "the code is binary: name a file with -o, or a text target with -t");
         return;
     }
+    if (arguments->reflection_output && options->target == UMBER_WGSL) {
+        cli_fail(report, "WGSL output keeps the source's interface, so it has no reflection");
+        return;
+    }
     UmberModule *module = cli_load(report, arguments, arguments->files[0]);
     if (module) compile_entry(report, arguments, module, options, output);
     umber_module_free(module);
@@ -113,7 +117,8 @@ static size_t compile_into_folder(Report *report, const Arguments *arguments, co
         cli_print(&path, "%s/%.*s", arguments->output, stem.length, stem.text);
         if (!whole) append_entry_name(&path, entries, i);
         cli_print(&path, "%s", arguments->header ? ".h" : cli_target_extension(options.target));
-        if (cli_spares_source(report, path.data, file))
+        if (cli_spares_source(report, path.data, file) &&
+            cli_spares_source(report, path.data, arguments->link_file))
             compiled += compile_entry(report, arguments, module, &options, path.data);
         cli_text_free(&path);
     }
@@ -185,5 +190,5 @@ Exit cli_compile(const Arguments *arguments) {
     } else {
         compile_one(&report, arguments, output);
     }
-    return cli_finish_report(&report, to_stdout ? stderr : stdout);
+    return cli_finish_report(&report, cli_json_stream(COMMAND_COMPILE, arguments));
 }

@@ -60,8 +60,9 @@ static void append_tree(Text *text, const UmberCost *cost) {
         if (path->depth > hidden_below) continue;
         double share = share_of_whole(cost, path->bytes);
         bool *was_shown = &is_shown[path->function - cost->functions];
-        hidden_below = *was_shown || share * TREE_SMALLEST_SHARE < 1 ? path->depth : UINT32_MAX;
-        if (share * TREE_SMALLEST_SHARE < 1) continue;
+        bool is_small = share * TREE_SMALLEST_SHARE < 1;
+        hidden_below = *was_shown || is_small ? path->depth : UINT32_MAX;
+        if (is_small) continue;
         bool has_more = i + 1 < cost->path_count && path[1].depth > path->depth;
         cli_print(text, "%9s  ", spell_bytes(path->bytes).text);
         append_bar(text, share);
@@ -78,7 +79,8 @@ static void append_tree(Text *text, const UmberCost *cost) {
 static int by_falling_own_bytes(const void *first, const void *second) {
     const UmberFunctionCost *a = first, *b = second;
     double difference = b->copies * b->own_bytes - a->copies * a->own_bytes;
-    return difference > 0 ? 1 : difference < 0 ? -1 : strcmp(a->name, b->name);
+    if (difference == 0) return strcmp(a->name, b->name);
+    return difference > 0 ? 1 : -1;
 }
 
 static void append_functions(Text *text, const UmberCost *cost) {
@@ -209,7 +211,7 @@ static void show_cost(Report *report, const Arguments *arguments, const UmberCos
 Exit cli_cost(const Arguments *arguments) {
     Report report = cli_new_report(arguments);
     UmberEmitOptions options = *umber_options_for_emit(arguments->options);
-    options.assume_overrides = !options.budget;
+    options.assume_overrides |= !options.budget; // a budget is for the real values
     UmberModule *module = cli_load(&report, arguments, arguments->files[0]);
     UmberOutput *output = NULL;
     UmberStatus status = module ? umber_cost(module, &options, &output) : UMBER_INVALID;

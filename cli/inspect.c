@@ -50,7 +50,7 @@ Exit cli_check(const Arguments *arguments) {
     if (arguments->file_count > 1 && totals.failed_files && !arguments->quiet && !arguments->json)
         cli_print(&report.system, "%zu of %zu files failed\n", totals.failed_files,
                   arguments->file_count);
-    return cli_finish_report(&report, stdout);
+    return cli_finish_report(&report, cli_json_stream(COMMAND_CHECK, arguments));
 }
 
 void cli_append_reflection(Text *text, const UmberReflection *reflection) {

@@ -6,9 +6,9 @@
 static const Command commands[] = {
     {"compile", COMMAND_COMPILE, true, cli_compile, "FILE... [-o PATH] [-t TARGET] [-e ENTRY]",
      "compile WGSL or SPIR-V",
-     "The target follows PATH's extension: .dxil, .hlsl, .spv, .glsl or .wgsl. With several "
-     "files,\n"
-     "--all-entries or a folder as PATH, each entry point becomes PATH/FILE.ENTRY.EXTENSION.\n\n"
+     "The target follows PATH's extension: .dxil, .hlsl, .spv, .glsl or .wgsl. With several\n"
+     "files, --all-entries or a folder as PATH, each entry point becomes\n"
+     "PATH/FILE.ENTRY.EXTENSION.\n\n"
      "  umber compile blur.wgsl -o blur.dxil\n"
      "  umber compile scene.wgsl -e vertex_main --link fragment_main -o scene.hlsl\n"
      "  umber compile shaders/*.wgsl -t spirv -o build/shaders"},
@@ -46,6 +46,18 @@ static const Command *find_command(Report *report, const char *name) {
     return NULL;
 }
 
+// The linked file's errors come in the style that the flags ask for, on the command's own stream.
+static UmberModule *load_linked(const Command *command, const Arguments *arguments, Exit *exit) {
+    Report report = cli_new_report(arguments);
+    UmberModule *linked = cli_load(&report, arguments, arguments->link_file);
+    if (linked && arguments->json) { // the command's own array must be the only one
+        cli_text_free(&report.shader);
+        report.style = UMBER_PLAIN_TEXT;
+    }
+    *exit = cli_finish_report(&report, cli_json_stream(command->bit, arguments));
+    return linked;
+}
+
 static void run_command(Report *report, const Command *command, char **words, Text *help) {
     Arguments arguments = {0};
     if (!cli_parse_arguments(report, command->bit, words, &arguments)) {
@@ -58,7 +70,7 @@ static void run_command(Report *report, const Command *command, char **words, Te
         cli_fail(report, "'umber %s' takes one file", command->name);
     } else {
         UmberModule *linked = NULL;
-        if (arguments.link_file) linked = cli_load(report, &arguments, arguments.link_file);
+        if (arguments.link_file) linked = load_linked(command, &arguments, &report->exit);
         umber_options_link(arguments.options, linked);
         if (report->exit == EXIT_OK) report->exit = command->run(&arguments);
         umber_module_free(linked);

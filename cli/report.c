@@ -77,6 +77,12 @@ void cli_merge_report(Report *report, Report *other) {
     cli_text_free(&other->system);
 }
 
+FILE *cli_json_stream(CommandBit command, const Arguments *arguments) {
+    bool writes_file = arguments->output && strcmp(arguments->output, "-") != 0;
+    bool is_stdout_free = command == COMMAND_CHECK || (command == COMMAND_COMPILE && writes_file);
+    return is_stdout_free ? stdout : stderr;
+}
+
 Exit cli_finish_report(Report *report, FILE *json_stream) {
     if (report->style == UMBER_JSON) {
         bool any = report->shader.size != 0;

@@ -335,3 +335,33 @@ def test_an_options_file_is_flags(folder):
     done = succeeds("compile", "compute.wgsl", "--options", "vulkan.options", "--override=scale=7")
     expected = umber.compile(COMPUTE, target="spirv", fast_math=True, override={"scale": 7})
     assert done.stdout == expected.code
+
+
+def test_errors_of_a_linked_file_follow_the_flags():
+    linked = ["pair.wgsl", "-e", "place", "--link-file", "wrong.wgsl"]
+    for flags in (["check"], ["compile", "-o", "place.dxil"]):
+        done = command(*flags, *linked, "--json")
+        assert done.returncode == 1
+        assert [message["file"] for message in json.loads(done.stdout)] == ["wrong.wgsl"]
+    assert "\x1b[" in fails(1, "check", *linked, "--color", "always")
+    assert json.loads(succeeds("check", *linked[:-1], "pair.wgsl", "--json").stdout) == []
+
+
+def test_an_output_in_a_folder_spares_the_linked_file(folder):
+    (folder / "out").mkdir()
+    (folder / "out/pair.wgsl").write_text(PAIR)
+    flags = ["-e", "place", "-t", "wgsl", "-o", "out", "--link-file", "out/pair.wgsl"]
+    assert "would replace the source" in fails(2, "compile", "pair.wgsl", *flags)
+    assert (folder / "out/pair.wgsl").read_text() == PAIR
+
+
+def test_a_budget_keeps_assumed_overrides(folder):
+    (folder / "open.wgsl").write_text(COMPUTE.replace("scale = 2u", "scale: u32"))
+    assert "scale" in fails(1, "cost", "open.wgsl", "--budget", "100000")
+    succeeds("cost", "open.wgsl", "--budget", "100000", "--assume-overrides")
+
+
+def test_wgsl_output_has_no_reflection_to_write(folder):
+    flags = ["-o", "out.wgsl", "--reflection", "out.json"]
+    assert "no reflection" in fails(2, "compile", "compute.wgsl", *flags)
+    assert not (folder / "out.json").exists()
