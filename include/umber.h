@@ -329,7 +329,7 @@ typedef enum {
 
 // The registers of storage textures that are only read.
 typedef enum {
-    UMBER_READ_ONLY_DEFAULT,  // `t` where WGSL declares them so; in SPIR-V always `u`
+    UMBER_READ_ONLY_DEFAULT,  // as declared, but `u` for SPIR-V under plain and Mesa
     UMBER_READ_ONLY_AS_UAV,   // always `u`
     UMBER_READ_ONLY_DECLARED, // `t` where declared so
     UMBER_READ_ONLY_INFERRED, // `t` also where the entry point never writes them
@@ -410,7 +410,7 @@ typedef struct {
     uint32_t kept_locations;          // bit n is @location(n)
 
     // Stage inputs and outputs.
-    const char *semantic;               // location n is this name and n; default: TEXCOORD
+    const char *semantic;               // location n is this name and n; default: the preset's
     uint32_t snorm10_10_10_2_locations; // vertex inputs that arrive as unorm10-10-10-2
     UmberFlip flip_y, flip_z;           // of the position: y becomes -y; z becomes w - z
     bool gl_depth_range;                // z becomes 2z - w, for clip space from -1 to 1

@@ -36,8 +36,8 @@ static void call_fill_output(void *argument) {
 
 static UmberStatus call_finish(CallFrame *frame, Stopwatch stopwatch, UmberOutput **result) {
     UmberAllocator allocator = frame->call.context->allocator;
-    UmberOutput *output = frame->call.output = *result =
-        allocator.allocate(allocator.user, sizeof *output);
+    UmberOutput *output = allocator.allocate(allocator.user, sizeof *output);
+    frame->call.output = *result = output;
     if (!output) return UMBER_NO_MEMORY;
     *output = (UmberOutput){.listing = "", .stopwatch = stopwatch};
     context_init(&output->context, &allocator, NULL);
@@ -48,6 +48,7 @@ static UmberStatus call_finish(CallFrame *frame, Stopwatch stopwatch, UmberOutpu
     if (frame->status != UMBER_OK) {
         output->code = output->root_signature = (UmberBytes){0};
         output->reflection = NULL;
+        output->cost = NULL;
     }
     return frame->status;
 }
@@ -69,9 +70,9 @@ static void call_take_options(Call *call, const UmberEmitOptions *given,
 }
 
 UmberStatus call_run(const UmberModule *module, const UmberEmitOptions *options,
-                     UmberOutput **output, void (*work)(Call *call), void *user) {
+                     UmberOutput **output, void (*work)(Call *call)) {
     Context context;
-    CallFrame frame = {.call = {.context = &context, .module = module, .user = user}, .work = work};
+    CallFrame frame = {.call = {.context = &context, .module = module}, .work = work};
     call_take_options(&frame.call, options, module ? &module->options : &(UmberParseOptions){0});
     context_init(&context, &frame.call.options.allocator, &frame.call.options.limits);
     UmberStatus status = call_finish(&frame, stopwatch_start(frame.call.options.clock), output);

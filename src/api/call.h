@@ -30,9 +30,10 @@ struct UmberModule {
     Stopwatch stopwatch;
 };
 
-// A context_run of `module->context`, on the source and options in the module.
-UmberStatus module_read(UmberModule *module);
+// Allocates nothing, and borrows the source until it has been read.
 void module_init(UmberModule *module, UmberBytes source, const UmberParseOptions *options);
+// Parses and checks that source, in a context_run of `module->context`.
+UmberStatus module_read(UmberModule *module);
 
 // It has an arena of its own, so that a host which keeps it keeps nothing else.
 struct UmberOutput {
@@ -51,13 +52,12 @@ typedef struct {
     const UmberModule *module;
     UmberEmitOptions options; // with the preset and the defaults filled in
     UmberOutput *output;
-    void *user;
 } Call;
 
 // Makes an output, runs `work` on a valid module with resolved options, and gives the output the
 // messages. Either context may fail.
 UmberStatus call_run(const UmberModule *module, const UmberEmitOptions *options,
-                     UmberOutput **output, void (*work)(Call *call), void *user);
+                     UmberOutput **output, void (*work)(Call *call));
 // The same after parsing, with one arena for both steps.
 UmberStatus call_parse_and_run(UmberBytes source, const UmberParseOptions *parse_options,
                                const UmberEmitOptions *options, UmberOutput **output,

@@ -48,14 +48,15 @@ static size_t cost_measure_inlined(void *user, const Function *entry) {
     // Its memory is freed before the real compile needs any.
     UmberLimits limits = context->limits;
     if (limits.instructions > LONGEST_TRIAL) limits.instructions = LONGEST_TRIAL;
-    limits.memory -= context->reserved - 1;
+    limits.memory -= context->reserved - 1; // never 0, which would select the default
     Context scratch;
     context_init(&scratch, &context->allocator, &limits);
     trial.call.context = &scratch;
     UmberStatus status = context_run(&scratch, cost_run_trial, &trial);
     context_release(&scratch);
     if (status == UMBER_NO_MEMORY) context_stop(context, status);
-    if (scratch.limits.memory != limits.memory) context_fail_memory_limit(context);
+    bool hit_memory_limit = scratch.limits.memory != limits.memory; // which lifts it
+    if (hit_memory_limit) context_fail_memory_limit(context);
     return trial.size;
 }
 
@@ -136,7 +137,7 @@ static void cost_work(Call *call) {
 
 UmberStatus umber_cost(const UmberModule *module, const UmberEmitOptions *options,
                        UmberOutput **output) {
-    return call_run(module, options, output, cost_work, NULL);
+    return call_run(module, options, output, cost_work);
 }
 
 const UmberCost *umber_output_cost(const UmberOutput *output) {
@@ -157,7 +158,7 @@ static void json_amount(Sink *sink, const char *key, double amount) {
 size_t umber_format_cost(const UmberCost *cost, char *buffer, size_t capacity) {
     Sink sink = {.buffer = buffer, .capacity = capacity};
     if (!cost) {
-        sink_add(&sink, "null");
+        json_string(&sink, NULL, NULL);
         return sink_finish(&sink);
     }
     json_open(&sink, NULL, "{");

@@ -174,12 +174,12 @@ static void emit_checks(Call *call) {
 
 UmberStatus umber_emit(const UmberModule *module, const UmberEmitOptions *options,
                        UmberOutput **output) {
-    return call_run(module, options, output, emit_pipeline, NULL);
+    return call_run(module, options, output, emit_pipeline);
 }
 
 UmberStatus umber_check(const UmberModule *module, const UmberEmitOptions *options,
                         UmberOutput **output) {
-    return call_run(module, options, output, emit_checks, NULL);
+    return call_run(module, options, output, emit_checks);
 }
 
 UmberStatus umber_compile(UmberBytes source, const UmberParseOptions *parse_options,

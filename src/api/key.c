@@ -124,11 +124,9 @@ static void key_add_other_options(KeyHash *hash, const UmberEmitOptions *options
         key_add_string(hash, options->overrides[i].name);
         key_add_number(hash, bits_of_f64(options->overrides[i].value));
     }
-    for (size_t i =
-             key_add_count(hash, options->unchecked_bindings, options->unchecked_binding_count);
-         i-- > 0;)
-        key_add_pair(hash, options->unchecked_bindings[i].group,
-                     options->unchecked_bindings[i].binding);
+    const UmberBindingPoint *unchecked = options->unchecked_bindings;
+    for (size_t i = key_add_count(hash, unchecked, options->unchecked_binding_count); i-- > 0;)
+        key_add_pair(hash, unchecked[i].group, unchecked[i].binding);
     for (size_t i = key_add_count(hash, options->layout, options->layout_count); i-- > 0;) {
         UmberLayoutEntry entry = options->layout[i];
         key_add_pair(hash, entry.group, entry.binding);

@@ -24,7 +24,8 @@ typedef struct {
 
 static int message_compare_edges(const void *first, const void *second) {
     const SpanEdge *a = first, *b = second;
-    return a->offset != b->offset ? (a->offset < b->offset ? -1 : 1) : a->is_end - b->is_end;
+    if (a->offset != b->offset) return a->offset < b->offset ? -1 : 1;
+    return a->is_end - b->is_end;
 }
 
 static void message_advance(SourceCursor *cursor, Text source, uint32_t offset) {
@@ -126,7 +127,12 @@ UmberMessages message_locate_all(Context *context, const Source *source, const C
     qsort(edges, edge_count, sizeof *edges, message_compare_edges);
 
     uint32_t mark = (uint32_t)utf8_mark_length(text.data, text.length);
-    SourceCursor cursor = {mark, mark != 0, 1, mark, 1, 1};
+    SourceCursor cursor = {.offset = mark,
+                           .utf16_offset = mark != 0,
+                           .line = 1,
+                           .line_offset = mark,
+                           .column = 1,
+                           .utf16_column = 1};
     for (size_t i = 0; i < edge_count; i++) {
         UmberMessage *message = &located[edges[i].message];
         message_advance(&cursor, text, edges[i].offset);

@@ -39,8 +39,9 @@ void option_fail(Context *context, const char *format, ...) {
 
 Text option_name_of(const char *names, uint32_t index) {
     for (; index; index--) {
-        names = strchr(names, '|');
-        if (!names++) return (Text){0};
+        const char *separator = strchr(names, '|');
+        if (!separator) return (Text){0};
+        names = separator + 1;
     }
     return (Text){names, (uint32_t)strcspn(names, "|")};
 }
@@ -95,6 +96,10 @@ static bool option_accept(UmberOptions *options, char mark) {
 
 static void option_expect(UmberOptions *options, char mark) {
     if (!option_accept(options, mark)) option_fail_form(options);
+}
+
+static void option_expect_end(UmberOptions *options) {
+    if (*options->next) option_fail_form(options);
 }
 
 static uint64_t option_read_number(UmberOptions *options, uint64_t largest) {
@@ -192,7 +197,7 @@ static void option_read_override(UmberOptions *options) {
     options->next = equals + 1;
     UmberOverride override = {.name = text_to_string(&options->context, name)};
     override.value = option_read_real(options);
-    if (*options->next) option_fail_form(options);
+    option_expect_end(options);
     uint32_t hash = hash_bytes(name.data, name.length);
     TableProbe probe = table_probe(&options->override_numbers, hash);
     for (uint32_t number; (number = table_next(&probe));) {
@@ -207,12 +212,12 @@ static void option_read_override(UmberOptions *options) {
 
 static void option_read_unchecked_binding(UmberOptions *options) {
     UmberBindingPoint point = option_read_binding_point(options);
-    if (*options->next) option_fail_form(options);
+    option_expect_end(options);
     OPTION_APPEND(options, unchecked_bindings, unchecked_binding_count, point);
 }
 
 static void option_read_layout_entry(UmberOptions *options) {
-    enum { DYNAMIC, COUNT = UMBER_COMPUTE + 1 };
+    enum { DYNAMIC, COUNT = UMBER_COMPUTE + 1 }; // the words between them are the stages
     UmberBindingPoint point = option_read_binding_point(options);
     UmberLayoutEntry entry = {.group = point.group, .binding = point.binding};
     option_expect(options, '=');
@@ -228,7 +233,7 @@ static void option_read_layout_entry(UmberOptions *options) {
             entry.visibility |= UMBER_STAGE_BIT(word);
         }
     }
-    if (*options->next) option_fail_form(options);
+    option_expect_end(options);
     OPTION_APPEND(options, layout, layout_count, entry);
 }
 
@@ -239,7 +244,7 @@ static void option_read_binding_register(UmberOptions *options) {
         row.part = (UmberBindingPart)option_read_name(options, NAMES_OF_BINDING_PARTS);
     option_expect(options, '=');
     row.target = option_read_register(options);
-    if (*options->next) option_fail_form(options);
+    option_expect_end(options);
     OPTION_APPEND(options, registers, register_count, row);
 }
 
@@ -255,13 +260,13 @@ static void option_read_root_constant(UmberOptions *options) {
     option_expect(options, '=');
     constant.buffer = option_read_register(options);
     if (option_accept(options, '+')) constant.offset = option_read_u32(options);
-    if (*options->next) option_fail_form(options);
+    option_expect_end(options);
     OPTION_APPEND(options, root_constants, root_constant_count, constant);
 }
 
 static void option_read_constant_buffer(UmberOptions *options) {
     UmberRegister target = option_read_register(options);
-    if (*options->next) option_fail_form(options);
+    option_expect_end(options);
     options->constant_buffer = target;
     options->values.emit.constant_buffer = &options->constant_buffer;
 }
@@ -358,7 +363,7 @@ static void option_read_value(UmberOptions *options, const OptionRow *row) {
         value = option_read_number(options, size == sizeof(uint32_t) ? UINT32_MAX : SIZE_MAX);
         break;
     }
-    if (*options->next) option_fail_form(options);
+    option_expect_end(options);
     option_store(field, size, value);
     if (field == (char *)&options->values.emit.kept_locations)
         options->values.emit.trim_outputs = true;
@@ -413,7 +418,7 @@ static void option_read_lines(void *argument) {
     }
 }
 
-static void option_word_error(void *argument) {
+static void option_describe_error(void *argument) {
     UmberOptions *options = argument;
     Context *context = &options->context;
     if (context->messages.count == 0) return;
@@ -424,10 +429,11 @@ static void option_word_error(void *argument) {
 }
 
 static UmberStatus option_run(UmberOptions *options, void (*work)(void *argument)) {
-    options->context.messages.count = options->line = 0;
+    options->context.messages.count = 0;
+    options->line = 0;
     UmberStatus status = context_run(&options->context, work, options);
     options->error = status == UMBER_OK ? "" : "out of memory";
-    if (status != UMBER_OK) context_run(&options->context, option_word_error, options);
+    if (status != UMBER_OK) context_run(&options->context, option_describe_error, options);
     return status;
 }
 

@@ -43,6 +43,12 @@ static const UmberType *reflect_type(Reflector *reflector, Type type) {
     return reflector->types[type] = result;
 }
 
+static const char *reflect_sample_type(TextureInfo texture) {
+    if (texture.texture_class == TEXTURE_DEPTH) return "depth";
+    if (scalar_is_signed(texture.texel)) return "sint";
+    return scalar_is_unsigned(texture.texel) ? "uint" : "float";
+}
+
 static void reflect_texture(UmberBinding *binding, TextureInfo texture) {
     static const char *const dimensions[][2] = {
         [DIMENSION_1D] = {"1d", "1d-array"},
@@ -56,10 +62,7 @@ static void reflect_texture(UmberBinding *binding, TextureInfo texture) {
                                            [ACCESS_READ_WRITE] = "read-write"};
     binding->view_dimension = dimensions[texture.dimension][texture.arrayed];
     binding->multisampled = texture.multisampled;
-    binding->sample_type = scalar_is_signed(texture.texel)     ? "sint"
-                           : scalar_is_unsigned(texture.texel) ? "uint"
-                                                               : "float";
-    if (texture.texture_class == TEXTURE_DEPTH) binding->sample_type = "depth";
+    binding->sample_type = reflect_sample_type(texture);
     if (texture.texture_class != TEXTURE_STORAGE) return;
     binding->format = texture.format ? texel_formats[texture.format].name : NULL;
     binding->access = accesses[texture.access];
@@ -207,8 +210,8 @@ UmberReflection *call_reflect(Call *call, const Interface *interface,
     if (call->options.runtime == UMBER_RUNTIME_SDL)
         reflection->sdl = arena_copy(context, &interface->sdl, sizeof interface->sdl);
 
-    reflect_sampler_pairs(&reflector,
-                          reflection); // first, since a binding may be in the code through a pair
+    // Pairs come first, since a binding may be in the code through one.
+    reflect_sampler_pairs(&reflector, reflection);
     reflect_bindings(&reflector, reflection);
     reflect_root_constants(&reflector, reflection);
     reflect_overrides(&reflector, reflection);

@@ -3,6 +3,10 @@
 #include "api/call.h"
 #include "api/options.h"
 
+static bool resolve_is_d3d(const UmberEmitOptions *options) {
+    return options->target == UMBER_DXIL || options->target == UMBER_HLSL;
+}
+
 static bool resolve_is_identifier(const char *name) {
     size_t letters =
         strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
@@ -53,7 +57,7 @@ static void resolve_check_lists(Context *context, const UmberEmitOptions *option
 
 static void resolve_check_combinations(Context *context, const UmberEmitOptions *options) {
     uint32_t model = options->shader_model;
-    bool is_d3d = options->target == UMBER_DXIL || options->target == UMBER_HLSL;
+    bool is_d3d = resolve_is_d3d(options);
     if (options->target == UMBER_DXIL && model && model < 60)
         option_fail(context, "DXIL starts at shader model 6.0; for 5.0 and 5.1 write HLSL");
     if (options->root_signature && options->target != UMBER_DXIL)
@@ -110,7 +114,7 @@ void call_resolve_options(Call *call) {
     resolve_check_lists(call->context, options);
     resolve_check_combinations(call->context, options);
 
-    bool is_d3d = options->target == UMBER_DXIL || options->target == UMBER_HLSL;
+    bool is_d3d = resolve_is_d3d(options);
     if (!is_d3d) options->shader_model = 0;
     if (is_d3d && options->draw_bases == UMBER_BASES_NATIVE) options->shader_model = 68;
     if (!options->glsl_version) options->glsl_version = 450;

@@ -133,8 +133,8 @@ static bool entry_links_automatically(const UmberEmitOptions *options) {
 Interface *call_check_pipeline(Call *call, Shader *shader) {
     const UmberEmitOptions *options = &call->options;
     const UmberModule *module = options->linked_module ? options->linked_module : call->module;
-    UmberStage stage = shader->entry->stage,
-               other = stage == UMBER_VERTEX ? UMBER_FRAGMENT : UMBER_VERTEX;
+    UmberStage stage = shader->entry->stage;
+    UmberStage other = stage == UMBER_VERTEX ? UMBER_FRAGMENT : UMBER_VERTEX;
     uint32_t index = 0;
     if (!options->linked_entry_point && !options->linked_module) {
         bool has_partner = stage != UMBER_COMPUTE && entry_links_automatically(options) &&

@@ -7,7 +7,7 @@
 #include <math.h>
 
 typedef struct {
-    uint8_t kind;     // DX_BINARY, DX_COMPARE or DX_CALL; DX_ALIAS where it has code of its own
+    uint8_t kind;     // DX_BINARY, DX_COMPARE or DX_CALL; DX_ALIAS for OWN, DX_NOTHING for 0
     uint8_t codes[3]; // for floats, signed integers, and unsigned integers or bools
 } DxSpelling;
 
@@ -38,7 +38,9 @@ static const DxSpelling dx_spellings[OP_COUNT] = {
 };
 
 static uint32_t dx_spelling_code(Op op, Scalar operand) {
-    return dx_spellings[op].codes[scalar_is_float(operand) ? 0 : scalar_is_signed(operand) ? 1 : 2];
+    const uint8_t *codes = dx_spellings[op].codes;
+    if (scalar_is_float(operand)) return codes[0];
+    return scalar_is_signed(operand) ? codes[1] : codes[2];
 }
 
 bool dx_has_operation(Op op, Scalar operand) {
@@ -118,6 +120,7 @@ static bool is_sum_with(const DxCode *code, DxValue sum, DxValue term) {
            (node->a == term || node->b == term) && !dx_is_constant(code, term);
 }
 
+// Whether it is a subtraction that dx_emit_binary has already written as `a + b * -1`.
 static bool is_residue(const DxCode *code, DxValue value) {
     const DxNode *sum = dx_node(code, value);
     if (sum->kind != DX_BINARY || sum->code != DX_ADD) return false;
@@ -231,11 +234,8 @@ DxValue dx_convert(DxCode *code, Scalar to, Scalar from, DxValue value) {
         return dx_cast(code, scalar_is_signed(to) ? DX_FPTOSI : DX_FPTOUI, type, value);
     if (scalar_is_float(to))
         return dx_cast(code, scalar_is_signed(from) ? DX_SITOFP : DX_UITOFP, type, value);
-    return dx_cast(code,
-                   !widens                  ? DX_TRUNC
-                   : scalar_is_signed(from) ? DX_SEXT
-                                            : DX_ZEXT,
-                   type, value);
+    if (!widens) return dx_cast(code, DX_TRUNC, type, value);
+    return dx_cast(code, scalar_is_signed(from) ? DX_SEXT : DX_ZEXT, type, value);
 }
 
 void dx_reinterpret(DxCode *code, DxType to, DxValue *results, const DxValue *values,

@@ -92,7 +92,7 @@ static void sort_declarations(LlvmWriter *writer, LlvmDeclarations *sorted) {
     sorted->constants.count = starts[type_count];
     for (uint32_t i = 0; i < code->declarations.count; i++) {
         const DxNode *node = dx_node(code, code->declarations.items[i]);
-        if (node->kind < DX_FUNCTION)
+        if (node->kind < DX_FUNCTION) // a constant
             sorted->constants.items[starts[node->type]++] = code->declarations.items[i];
     }
 }

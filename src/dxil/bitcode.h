@@ -54,9 +54,11 @@ static inline uint32_t llvm_type_number(const LlvmWriter *writer, DxType type) {
 }
 // The logarithm of a basic type's size, plus one.
 static inline uint32_t llvm_alignment(DxType basic) {
-    return dx_type_bits(basic) == 16 ? 2 : dx_type_bits(basic) == 32 ? 3 : 4;
+    if (dx_type_bits(basic) == 16) return 2;
+    return dx_type_bits(basic) == 32 ? 3 : 4;
 }
-// One more than the index of a behaviour's set of attributes.
+// One more than the index of a behaviour's set of attributes. DX_SEES_LANES and DX_WRITES share
+// one.
 static inline uint32_t llvm_attributes(DxBehaviour behaviour) {
     return behaviour < DX_WRITES ? behaviour + 1 : behaviour;
 }

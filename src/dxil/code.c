@@ -143,8 +143,8 @@ static DxValue append_call(DxCode *code, DxNode call) {
     DxValue value = dx_append(code, call);
     const DxTypeInfo *result = &code->types.items[call.type];
     bool is_handle = result->count == 1;
-    for (uint32_t i = 0;
-         !is_handle && i < result->count && result->members[i] == result->members[0]; i++)
+    if (is_handle) return value;
+    for (uint32_t i = 0; i < result->count && result->members[i] == result->members[0]; i++)
         dx_append(code,
                   (DxNode){.kind = DX_EXTRACT, .code = i, .type = result->members[i], .a = value});
     return value;

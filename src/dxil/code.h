@@ -53,6 +53,7 @@ typedef enum {
 #undef X
 } DxFeature;
 
+// In order of rising effect: a call is reused up to DX_READS, and kept from DX_WRITES on.
 typedef enum { DX_PURE, DX_READS, DX_SEES_LANES, DX_WRITES, DX_SYNCHRONIZES } DxBehaviour;
 
 typedef struct {
@@ -73,7 +74,8 @@ extern const DxIntrinsicInfo dx_intrinsics[DX_INTRINSIC_COUNT];
 
 typedef uint32_t DxValue; // the index of a node; 0 is none
 
-// A list is `b` words from DxCode.lists[a].
+// A list is `b` words from DxCode.lists[a]. The order matters: constants come before DX_FUNCTION,
+// instructions after DX_GLOBAL, and control from DX_LABEL on.
 typedef enum {
     DX_NOTHING,
     DX_ALIAS,    // of the value a
@@ -259,7 +261,8 @@ static inline uint32_t dx_type_bits(DxType basic) {
 }
 // The integer type of this many bits.
 static inline DxType dx_integer_type(uint32_t bits) {
-    return bits == 16 ? DX_I16 : bits == 32 ? DX_I32 : DX_I64;
+    if (bits == 16) return DX_I16;
+    return bits == 32 ? DX_I32 : DX_I64;
 }
 
 // ---- code.c ------------------------------------------------------------------------------------

@@ -110,7 +110,7 @@ static void add_signature(Container *container, const char *tag, const DxSignatu
     Buffer *out = &container->out, names = {.context = out->context};
     const DxElement *elements = signature->elements.items;
     uint32_t count = signature->elements.count, name_offsets[DX_SEMANTIC_COUNT] = {0};
-    // The elements go by row and then by where their names are.
+    // The elements go by row, with those that have none last.
     uint32_t *order = NEW_UNINITIALIZED(out->context, uint32_t, count);
     for (uint32_t i = 0; i < count; i++) {
         if (!name_offsets[elements[i].semantic]) {
@@ -128,8 +128,8 @@ static void add_signature(Container *container, const char *tag, const DxSignatu
     add_words(out, (uint32_t[]){count, HEADER_SIZE}, 2);
     for (uint32_t i = 0; i < count; i++) {
         const DxElement *element = &elements[order[i]];
-        uint32_t mask = ((1u << element->width) - 1) << element->column,
-                 used = element->used << element->column;
+        uint32_t mask = ((1u << element->width) - 1) << element->column;
+        uint32_t used = element->used << element->column;
         const uint32_t words[ELEMENT_SIZE / 4] = {
             0, // the stream
             name_offsets[element->semantic],
@@ -165,15 +165,15 @@ static uint32_t stage_flags(const DxModule *module) {
 }
 
 static void add_runtime_info(Buffer *out, const DxModule *module, uint32_t entry_name) {
+    uint32_t uses_view = dx_has_feature(module, DX_FEATURE_VIEW_ID);
     const uint32_t words[] = {
         stage_flags(module),
+        0, // three words for other stages
         0,
         0,
-        0,
-        module->wave_size,
+        module->wave_size, // the fewest lanes, and the most
         module->wave_size ? module->wave_size : UINT32_MAX,
-        dx_shader_kind(module->shader->entry->stage) | dx_has_feature(module, DX_FEATURE_VIEW_ID)
-                                                           << 8,
+        dx_shader_kind(module->shader->entry->stage) | uses_view << 8,
         module->inputs.elements.count | module->outputs.elements.count << 8 |
             module->inputs.row_count << 24,
         module->outputs.row_count,
@@ -187,12 +187,8 @@ static void add_runtime_info(Buffer *out, const DxModule *module, uint32_t entry
 }
 
 static uint32_t runtime_resource_type(const DxResource *resource) {
-    enum {
-        SAMPLER = 1,
-        CONSTANTS,
-        TYPED_SRV,
-        TYPED_UAV = 6
-    }; // raw and structured follow each typed one
+    // The raw and structured types follow each typed one.
+    enum { SAMPLER = 1, CONSTANTS, TYPED_SRV, TYPED_UAV = 6 };
     if (resource->resource_class == DX_SAMPLER || resource->resource_class == DX_CBV)
         return resource->resource_class == DX_CBV ? CONSTANTS : SAMPLER;
     uint32_t typed = resource->resource_class == DX_UAV ? TYPED_UAV : TYPED_SRV;
@@ -218,16 +214,15 @@ static void add_runtime_resources(Buffer *out, const DxModule *module) {
 }
 
 // Element n has entry n of the table of semantic indices.
-static void add_runtime_elements(Buffer *out, const DxSignature *signature, uint32_t first_index,
-                                 uint32_t arbitrary_name) {
-    enum { HAS_ROW = 0x40 };
+static void add_runtime_elements(Buffer *out, const DxSignature *signature, uint32_t first_index) {
+    enum { HAS_ROW = 0x40, ARBITRARY_NAME = 1 }; // it follows the empty string
     for (uint32_t i = 0; i < signature->elements.count; i++) {
         const DxElement *element = &signature->elements.items[i];
         uint32_t place = element->width << 16;
         if (element->row != DX_NO_ROW)
             place |= (uint32_t)element->row << 8 | (HAS_ROW | element->column << 4) << 16;
         const uint32_t words[] = {
-            element->semantic == DX_ARBITRARY ? arbitrary_name : 0,
+            element->semantic == DX_ARBITRARY ? ARBITRARY_NAME : 0,
             first_index + i,
             1 | place | element->semantic << 24,
             register_component_type(element->component) | element->interpolation << 8,
@@ -255,7 +250,7 @@ static void add_runtime_dependencies(Buffer *out, const DxModule *module) {
 }
 
 static void add_pipeline_state(Container *container, const DxModule *module) {
-    enum { ELEMENT_SIZE = 16, ARBITRARY_NAME = 1 };
+    enum { ELEMENT_SIZE = 16 };
     Buffer *out = &container->out, strings = {.context = out->context};
     const DxSignature *inputs = &module->inputs, *outputs = &module->outputs;
     const char *semantic = module->shader->options->semantic;
@@ -277,8 +272,8 @@ static void add_pipeline_state(Container *container, const DxModule *module) {
     for (uint32_t i = 0; i < outputs->elements.count; i++)
         buffer_add_u32(out, outputs->elements.items[i].index);
     if (inputs->elements.count || outputs->elements.count) buffer_add_u32(out, ELEMENT_SIZE);
-    add_runtime_elements(out, inputs, 0, ARBITRARY_NAME);
-    add_runtime_elements(out, outputs, inputs->elements.count, ARBITRARY_NAME);
+    add_runtime_elements(out, inputs, 0);
+    add_runtime_elements(out, outputs, inputs->elements.count);
     add_runtime_dependencies(out, module);
     end_part(container);
 }

@@ -451,17 +451,16 @@ static void close_loop(DxTranslator *translator, Value end) {
     DxCode *code = translator->code;
     const Inst *insts = translator->function->insts.items;
     DxScope *scope = innermost_scope(translator);
-    DxValue leaves = code->block && insts[end - 1].op == OP_BREAK_IF
-                         ? dx_scalar(translator, insts[end - 1].a)
-                         : 0;
-    bool is_decided = !leaves || dx_is_constant(code, leaves);
-    bool repeats = code->block && !(leaves && is_decided && dx_constant_bits(code, leaves));
+    bool has_test = code->block && insts[end - 1].op == OP_BREAK_IF;
+    DxValue leaves = has_test ? dx_scalar(translator, insts[end - 1].a) : 0;
+    bool is_decided = !has_test || dx_is_constant(code, leaves);
+    bool always_leaves = has_test && is_decided && dx_constant_bits(code, leaves);
+    bool repeats = code->block && !always_leaves;
     finish_loop_phis(translator, scope, repeats);
     if (repeats) {
         // The validator wants an exit even from a loop that never ends.
         if (!is_decided || (!scope->edge_count && scope->outermost_exit == UINT32_MAX)) {
-            // The back edge gets a block of its own, or vkd3d would advance the phis on leaving
-            // too.
+            // Without a block on the back edge, vkd3d would advance the phis on leaving too.
             uint32_t latch = new_arm(code);
             add_exit_edge(translator, translator->scopes.count - 1);
             append_branch(code, leaves ? leaves : dx_constant(code, DX_I1, 0), scope->join, latch);
@@ -512,7 +511,8 @@ static void translate_jump(DxTranslator *translator, uint32_t depth) {
         jump_to_end(translator, depth);
         return;
     }
-    uint32_t stay = open_scope(translator, 0)->join, leave = new_arm(code);
+    uint32_t stay = open_scope(translator, 0)->join;
+    uint32_t leave = new_arm(code);
     add_exit_edge(translator, translator->scopes.count - 1);
     append_branch(code, opaque_truth(translator), leave, stay);
     dx_start_block(code, leave);

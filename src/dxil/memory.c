@@ -28,7 +28,7 @@ DxValue dx_position(DxCode *code, DxValue dynamic, uint32_t scale, uint32_t offs
 DxPlace dx_part_of(DxTranslator *translator, const DxPlace *whole, uint32_t index) {
     const TypeInfo *info = type_info(translator->pool, whole->type);
     DxPlace part = *whole;
-    part.type = info->members ? info->members[index].type : info->element;
+    part.type = type_part(translator->pool, whole->type, index);
     if (whole->kind != DX_IN_VARIABLE) {
         part.offset += info->members ? info->members[index].offset : index * info->stride;
     } else if (info->members) {
@@ -211,8 +211,8 @@ void dx_translate_atomic(DxTranslator *translator, const Inst *inst, DxValue *re
     bool in_workgroup = place->kind == DX_IN_VARIABLE;
     bool is_read_only =
         !in_workgroup && translator->module->resources.items[place->base].resource_class != DX_UAV;
-    bool may_be_plain =
-        inst->flags & INST_PLAIN || is_read_only || (in_workgroup && scalar_is_float(scalar));
+    bool is_workgroup_float = in_workgroup && scalar_is_float(scalar);
+    bool may_be_plain = inst->flags & INST_PLAIN || is_read_only || is_workgroup_float;
     if (may_be_plain && place->kind != DX_IN_TEXEL &&
         (inst->op == OP_ATOMIC_LOAD || inst->op == OP_ATOMIC_STORE)) {
         if (inst->op == OP_ATOMIC_LOAD)
@@ -221,15 +221,15 @@ void dx_translate_atomic(DxTranslator *translator, const Inst *inst, DxValue *re
             dx_store(translator, place, dx_scalars(translator, inst->b));
         return;
     }
-    if (in_workgroup && scalar_is_float(scalar))
+    if (is_workgroup_float)
         context_fail(translator->context, NO_SPAN,
                      "D3D12 has no '%s' on a float in workgroup memory", op_name(inst->op));
 
     DxType type = dx_integer_type(8 * fixed_types[held].size);
     if (type == DX_I64) dx_require_model(translator->module, 66, "a 64-bit atomic");
     bool compares = inst->op == OP_ATOMIC_COMPARE_EXCHANGE;
-    DxValue compared = compares ? dx_scalar(translator, inst->b) : 0,
-            value = dx_constant(code, type, 0);
+    DxValue compared = compares ? dx_scalar(translator, inst->b) : 0;
+    DxValue value = dx_constant(code, type, 0);
     if (inst->op != OP_ATOMIC_LOAD)
         dx_reinterpret(code, type, &value, dx_scalars(translator, compares ? inst->c : inst->b),
                        type_width(held));

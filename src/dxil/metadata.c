@@ -27,23 +27,22 @@ static uint32_t meta_tuple(LlvmWriter *writer, const uint32_t *items, uint32_t c
     return add_metadata(writer, tuple);
 }
 
+static uint32_t meta_field(LlvmWriter *writer, char letter, uint64_t field) {
+    switch (letter) {
+    case 'b': return meta_value(writer, dx_constant(writer->code, DX_I1, field));
+    case 'c': return meta_value(writer, dx_constant(writer->code, DX_I8, field));
+    case 'i': return meta_value(writer, dx_u32(writer->code, (uint32_t)field));
+    case 'l': return meta_value(writer, dx_constant(writer->code, DX_I64, field));
+    default: return (uint32_t)field;
+    }
+}
+
 // A tuple from a letter for each field: b, c, i and l are numbers of 1, 8, 32 and 64 bits, and m is
 // other metadata. The fields are plain numbers, so the order of their evaluation does not matter.
 static uint32_t meta_record(LlvmWriter *writer, const char *letters, const uint64_t *fields) {
     uint32_t items[12], count = 0;
-    for (; letters[count]; count++) {
-        uint64_t field = fields[count];
-        if (letters[count] == 'm')
-            items[count] = (uint32_t)field;
-        else if (letters[count] == 'i')
-            items[count] = meta_value(writer, dx_u32(writer->code, (uint32_t)field));
-        else
-            items[count] = meta_value(writer, dx_constant(writer->code,
-                                                          letters[count] == 'l'   ? DX_I64
-                                                          : letters[count] == 'c' ? DX_I8
-                                                                                  : DX_I1,
-                                                          field));
-    }
+    for (; letters[count]; count++)
+        items[count] = meta_field(writer, letters[count], fields[count]);
     return meta_tuple(writer, items, count);
 }
 

@@ -135,7 +135,8 @@ static inline uint32_t dx_last_register(const DxResource *resource) {
 }
 // DXIL's number for the stage.
 static inline uint32_t dx_shader_kind(UmberStage stage) {
-    return stage == UMBER_FRAGMENT ? 0 : stage == UMBER_VERTEX ? 1 : 5;
+    static const uint8_t kinds[] = {[UMBER_FRAGMENT] = 0, [UMBER_VERTEX] = 1, [UMBER_COMPUTE] = 5};
+    return kinds[stage];
 }
 
 // write.c: fails, naming `what`, if the caller asked for a lower shader model.

@@ -102,8 +102,8 @@ uint32_t dx_resource_of(DxTranslator *translator, Value global) {
         resource.identity = resource_binding(code, &resource);
         resource.properties = resource_properties(code, &resource);
     } else {
-        resource.identity =
-            dx_append(code, (DxNode){.kind = DX_CONSTANT, .type = DX_I32}); // its id, later
+        // A constant of its own, which dx_list_resources sets to the id.
+        resource.identity = dx_append(code, (DxNode){.kind = DX_CONSTANT, .type = DX_I32});
     }
     ARRAY_PUSH(translator->context, translator->module->resources, resource);
     *known = translator->module->resources.count;
@@ -184,6 +184,11 @@ void dx_list_resources(DxModule *module) {
         dx_add_feature(module, DX_FEATURE_NO_ALIASING);
 }
 
+static const char *texel_type_name(DxType texel) {
+    if (texel == DX_F32) return "float";
+    return texel == DX_I32 ? "int" : "long long";
+}
+
 // The names follow DXC's, for tools that read them.
 static DxType descriptor_type(DxCode *code, const DxResource *resource) {
     static const char *const shapes[] = {"",
@@ -215,9 +220,7 @@ static DxType descriptor_type(DxCode *code, const DxResource *resource) {
     } else if (resource->channels) {
         bool is_vector = resource->channels > 1;
         buffer_add_string(&name, is_vector ? "<vector<" : "<");
-        buffer_add_string(&name, resource->texel == DX_F32   ? "float"
-                                 : resource->texel == DX_I32 ? "int"
-                                                             : "long long");
+        buffer_add_string(&name, texel_type_name(resource->texel));
         buffer_add_string(&name, is_vector ? ", 4> >" : ">");
         member =
             is_vector ? dx_vector_type(code, resource->texel, resource->channels) : resource->texel;

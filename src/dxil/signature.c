@@ -206,7 +206,7 @@ static void place_builtin(SignatureLayout *layout, const Varying *varying) {
     DxElement element = element_for(layout, varying);
     element.name = semantic == DX_DEPTH ? depth_names[varying->io.depth_mode]
                                         : builtin_semantic_name(varying->io.builtin);
-    element.semantic = semantic + varying->io.depth_mode;
+    element.semantic = semantic + varying->io.depth_mode; // the two modes follow DX_DEPTH
     bool has_row = (layout->is_input || layout->is_interstage) && semantic != DX_SAMPLE_INDEX &&
                    semantic != DX_BARYCENTRICS;
     element.row = has_row ? take_next_row(layout) : DX_NO_ROW;
@@ -228,7 +228,7 @@ static void lay_out_signature(SignatureLayout layout) {
         }
     }
     if (has_position) place_position(&layout, position_sampling);
-    layout.taken_rows = layout.is_interstage;
+    layout.taken_rows = layout.is_interstage ? 1 : 0; // row 0 is the position's
 
     for (uint32_t i = 0; i < varyings->count; i++) {
         const Varying *varying = &varyings->items[i];
@@ -267,8 +267,10 @@ void dx_lay_out_signatures(DxModule *module) {
                                         .is_interstage = stage == UMBER_VERTEX});
 }
 
+enum { SCALAR_MASK_WORDS = 4 * DX_ROW_COUNT / 32 };
+
 // Sets a bit for each scalar of a signature that the code uses.
-static void used_scalars(const DxSignature *signature, uint32_t mask[DX_ROW_COUNT / 8]) {
+static void used_scalars(const DxSignature *signature, uint32_t mask[SCALAR_MASK_WORDS]) {
     for (uint32_t i = 0; i < signature->elements.count; i++) {
         const DxElement *element = &signature->elements.items[i];
         if (element->row != DX_NO_ROW)
@@ -280,8 +282,8 @@ static void used_scalars(const DxSignature *signature, uint32_t mask[DX_ROW_COUN
 // that every output depends on the view and on every input that is read.
 static void list_dependencies(DxModule *module) {
     Context *context = module->shader->context;
-    uint32_t read[DX_ROW_COUNT / 8] = {0}, written[DX_ROW_COUNT / 8] = {0},
-                                 nothing[DX_ROW_COUNT / 8] = {0};
+    uint32_t read[SCALAR_MASK_WORDS] = {0}, written[SCALAR_MASK_WORDS] = {0};
+    const uint32_t nothing[SCALAR_MASK_WORDS] = {0};
     used_scalars(&module->inputs, read);
     used_scalars(&module->outputs, written);
     uint32_t words = (module->outputs.scalar_count + 31) / 32;

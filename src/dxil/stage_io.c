@@ -12,9 +12,10 @@ static Scalar varying_scalar(const Pool *pool, const Varying *varying) {
 static void name_component(DxCode *code, const DxSignature *signature, uint32_t varying,
                            uint32_t scalar, DxValue *arguments) {
     DxPlacement at = signature->placements[varying];
-    for (at.component += scalar; at.component >= signature->elements.items[at.element].width;
-         at.element++)
-        at.component -= signature->elements.items[at.element].width;
+    const DxElement *elements = signature->elements.items;
+    at.component += scalar;
+    for (; at.component >= elements[at.element].width; at.element++)
+        at.component -= elements[at.element].width;
     arguments[0] = dx_u32(code, at.element);
     arguments[1] = dx_u32(code, 0);
     arguments[2] = dx_constant(code, DX_I8, at.component);
@@ -50,8 +51,8 @@ void dx_read_input(DxTranslator *translator, uint32_t input, DxValue *results) {
     DxCode *code = translator->code;
     const Varying *varying = &translator->shader->inputs.items[input];
     DxIntrinsic intrinsic = builtin_intrinsic(varying->io.builtin);
-    Scalar scalar = varying_scalar(translator->pool, varying),
-           stored = scalar == SCALAR_BOOL ? SCALAR_U32 : scalar;
+    Scalar scalar = varying_scalar(translator->pool, varying);
+    Scalar stored = scalar == SCALAR_BOOL ? SCALAR_U32 : scalar;
     if (intrinsic)
         dx_require_model(translator->module, dx_intrinsics[intrinsic].shader_model,
                          builtin_value_name(varying->io.builtin));
@@ -80,9 +81,9 @@ DxValue dx_interpolate_input(DxTranslator *translator, const Inst *inst) {
     name_component(translator->code, &translator->module->inputs, input, inst->b % 4, arguments);
     for (uint32_t i = 0; inst->a && i < type_width(dx_source_type(translator, inst->a)); i++)
         arguments[3 + i] = dx_scalars(translator, inst->a)[i];
-    DxIntrinsic intrinsic = inst->op == OP_INTERPOLATE_AT_OFFSET   ? DX_EvalSnapped
-                            : inst->op == OP_INTERPOLATE_AT_SAMPLE ? DX_EvalSampleIndex
-                                                                   : DX_EvalCentroid;
+    DxIntrinsic intrinsic = DX_EvalCentroid;
+    if (inst->op == OP_INTERPOLATE_AT_OFFSET) intrinsic = DX_EvalSnapped;
+    if (inst->op == OP_INTERPOLATE_AT_SAMPLE) intrinsic = DX_EvalSampleIndex;
     return dx_call(translator->code, intrinsic, dx_scalar_type(type_scalar(inst->type)), arguments);
 }
 

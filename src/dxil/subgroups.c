@@ -33,12 +33,13 @@ static WaveSpelling wave_spelling(Op op) {
 // The lane that a broadcast or shuffle reads.
 static DxValue source_lane(DxTranslator *translator, const Inst *inst) {
     DxValue operand = dx_index(translator, inst->b);
-    if (inst->op != OP_SUBGROUP_SHUFFLE_DOWN && inst->op != OP_SUBGROUP_SHUFFLE_UP &&
-        inst->op != OP_SUBGROUP_SHUFFLE_XOR)
-        return operand;
-    Op op = inst->op == OP_SUBGROUP_SHUFFLE_DOWN ? OP_ADD
-            : inst->op == OP_SUBGROUP_SHUFFLE_UP ? OP_SUBTRACT
-                                                 : OP_XOR;
+    Op op;
+    switch (inst->op) {
+    case OP_SUBGROUP_SHUFFLE_DOWN: op = OP_ADD; break;
+    case OP_SUBGROUP_SHUFFLE_UP: op = OP_SUBTRACT; break;
+    case OP_SUBGROUP_SHUFFLE_XOR: op = OP_XOR; break;
+    default: return operand;
+    }
     DxValue own = dx_call(translator->code, DX_WaveGetLaneIndex, DX_VOID, NULL);
     return dx_binary(translator->code, op, SCALAR_U32, own, operand);
 }

@@ -53,7 +53,7 @@ static void add_bias(TextureCall *call) {
                       dx_constant(call->code, DX_F32, bits_of_f32(15.99f)));
 }
 
-// The texture, the sampler, the coordinates and `offset_places` offsets.
+// The sampler, the coordinates and `offset_places` offsets.
 static void add_sampling_arguments(TextureCall *call, uint32_t offset_places) {
     add_argument(call, dx_scalar(call->translator, call->operands[TEXTURE_SAMPLER]));
     add_field(call, TEXTURE_COORDINATES, SCALAR_F32, 4);
@@ -111,8 +111,8 @@ static DxValue gather_texture(TextureCall *call, Op op) {
 
 static DxValue load_texel(TextureCall *call) {
     const DxResource *resource = &call->translator->module->resources.items[call->resource];
-    bool is_buffer = resource->shape == DX_TYPED_BUFFER,
-         is_uav = resource->resource_class == DX_UAV;
+    bool is_buffer = resource->shape == DX_TYPED_BUFFER;
+    bool is_uav = resource->resource_class == DX_UAV;
     if (!is_buffer && !is_uav)
         add_level(call, SCALAR_I32);
     else if (!is_buffer)

@@ -33,8 +33,9 @@ static DxValue *flatten_constant(DxTranslator *translator, Type type, Value cons
 }
 
 const DxValue *dx_other_scalars(DxTranslator *translator, Value value) {
-    DxResult *known = &(value_is_constant(value) ? translator->constant_results
-                                                 : translator->global_results)[value_index(value)];
+    DxResult *results =
+        value_is_constant(value) ? translator->constant_results : translator->global_results;
+    DxResult *known = &results[value_index(value)];
     if (known->scalars) return known->scalars;
     Type type = dx_source_type(translator, value);
     DxValue *scalars = dx_new_scalars(translator, type);
@@ -100,8 +101,8 @@ static DxResult translate_index(DxTranslator *translator, const Inst *inst) {
     DxCode *code = translator->code;
     const TypeInfo *whole = type_info(translator->pool, dx_source_type(translator, inst->a));
     if (whole->holds & (HOLDS_HANDLE | HOLDS_POINTER)) return index_descriptors(translator, inst);
-    DxValue index = dx_index(translator, inst->b),
-            *results = dx_new_scalars(translator, inst->type);
+    DxValue index = dx_index(translator, inst->b);
+    DxValue *results = dx_new_scalars(translator, inst->type);
     bool is_table = whole->kind == KIND_ARRAY && value_is_constant(inst->a);
     if (is_table || (whole->count > LONGEST_SELECTED_ARRAY && !dx_is_constant(code, index))) {
         DxPlace element = dx_element_of(translator, dx_spill(translator, inst->a), index);
@@ -110,10 +111,10 @@ static DxResult translate_index(DxTranslator *translator, const Inst *inst) {
     }
     const DxValue *parts = dx_scalars(translator, inst->a);
     uint32_t width = scalar_count_of(translator, inst->type);
-    if (dx_is_constant(code, index))
-        return (DxResult){
-            .scalars =
-                parts + width * min_u32((uint32_t)dx_constant_bits(code, index), whole->count - 1)};
+    if (dx_is_constant(code, index)) {
+        uint32_t chosen = min_u32((uint32_t)dx_constant_bits(code, index), whole->count - 1);
+        return (DxResult){.scalars = parts + width * chosen};
+    }
     memcpy(results, parts, width * sizeof *parts);
     for (uint32_t choice = 1; choice < whole->count; choice++) {
         DxValue is_chosen = dx_with_number(code, OP_EQUAL, index, choice);
@@ -127,8 +128,8 @@ static void translate_construct(DxTranslator *translator, const Inst *inst, DxVa
     for (uint32_t i = 0; i < inst->c; i++) {
         Value part = inst_list(translator->function, inst)[i];
         const DxValue *scalars = dx_scalars(translator, part);
-        for (uint32_t j = 0, count = scalar_count_of(translator, dx_source_type(translator, part));
-             j < count; j++)
+        uint32_t count = scalar_count_of(translator, dx_source_type(translator, part));
+        for (uint32_t j = 0; j < count; j++)
             *results++ = scalars[j];
     }
 }

@@ -300,6 +300,12 @@ static void store_element(DxTranslator *translator, uint32_t index, DxValue posi
     leaf->epoch = ++translator->epoch;
 }
 
+// Where scalar number `scalar` of a place that has `width` of them lies in its leaf.
+static DxValue scalar_position(DxCode *code, const DxPlace *place, uint32_t width,
+                               uint32_t scalar) {
+    return dx_position(code, place->dynamic, place->scale * width, place->offset * width + scalar);
+}
+
 // The slot of scalar number `scalar` of the place when its dynamic part is `choice`, if it has one.
 static bool slot_for_choice(const DxLeaf *leaf, const DxPlace *place, uint32_t width,
                             uint32_t choice, uint32_t scalar, uint32_t *slot) {
@@ -314,9 +320,8 @@ void dx_load_variable(DxTranslator *translator, const DxPlace *place, DxValue *s
     uint32_t width = fixed_types[place->type].scalar_count, slot;
     for (uint32_t i = 0; i < width; i++) {
         if (leaf->in_memory) {
-            DxValue position =
-                dx_position(code, place->dynamic, place->scale * width, place->offset * width + i);
-            scalars[i] = load_element(translator, place->base, position);
+            scalars[i] =
+                load_element(translator, place->base, scalar_position(code, place, width, i));
             continue;
         }
         scalars[i] = dx_read_slot(
@@ -336,9 +341,8 @@ void dx_store_variable(DxTranslator *translator, const DxPlace *place, const DxV
     uint32_t width = fixed_types[place->type].scalar_count, slot;
     for (uint32_t i = 0; i < width; i++) {
         if (leaf->in_memory) {
-            DxValue position =
-                dx_position(code, place->dynamic, place->scale * width, place->offset * width + i);
-            store_element(translator, place->base, position, scalars[i]);
+            store_element(translator, place->base, scalar_position(code, place, width, i),
+                          scalars[i]);
             continue;
         }
         if (!place->dynamic && slot_for_choice(leaf, place, width, 0, i, &slot))

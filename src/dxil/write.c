@@ -111,10 +111,9 @@ static uint32_t expected_node_count(const Function *function) {
 }
 
 static void build_module(DxModule *module, Shader *shader, uint32_t shader_model) {
-    const char *renamed = shader->options->rename_entry_point;
     *module =
         (DxModule){.shader = shader, .shader_model = shader_model, .needed_model = shader_model};
-    module->entry_name = renamed ? renamed : text_to_string(shader->context, shader->entry->name);
+    module->entry_name = text_to_string(shader->context, shader->entry->name);
     dx_code_init(&module->code, shader->context, expected_node_count(shader->entry));
     module->code.is_fast = allows_fast_math(shader);
     if (shader->entry->stage == UMBER_COMPUTE) read_workgroup_size(module);

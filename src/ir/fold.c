@@ -404,9 +404,8 @@ Value fold_evaluate(Pool *pool, Op op, Type result, const Value *operands, uint3
         if (folded.outcome <= FOLD_APPROXIMATE)
             return constant_scalar(pool, type_scalar(result), folded.bits);
     }
-    if (count > 1 &&
-        !fold_check(pool, op, constant_type(pool, operands[0]), operands, count, error))
-        return 0;
+    Type first = count ? constant_type(pool, operands[0]) : TYPE_VOID;
+    if (!fold_check(pool, op, first, operands, count, error)) return 0;
     return fold_run(pool, op, result, operands, count, error);
 }
 

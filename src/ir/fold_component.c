@@ -236,7 +236,7 @@ static Folded fold_float(Op op, Scalar scalar, const uint64_t operands[3]) {
     default:
         if (fold_transcendental(op, a, b, &approximation))
             return fold_round(scalar, approximation, false);
-        return fold_comparison(op, a<b, a == b, a> b);
+        return fold_comparison(op, isless(a, b), a == b, isgreater(a, b));
     }
 }
 

@@ -37,6 +37,7 @@ static Value simplify_swizzle(Builder *ir, const Inst *inst) {
     return fold_exact(ir->pool, OP_SWIZZLE, inst->type, (Value[]){inst->a, inst->b}, 2);
 }
 
+// An integer 1, or true.
 static bool is_integer_one(const Builder *ir, Value value) {
     return value_is_constant(value) && type_is_scalar(constant_type(ir->pool, value)) &&
            constant_bits(ir->pool, value) == 1;

@@ -223,6 +223,7 @@ Type type_result_struct(Pool *pool, ResultStruct which, Type operand) {
     if (which == RESULT_FREXP)
         second = type_with_scalar(operand, is_abstract ? SCALAR_ABSTRACT_INT : SCALAR_I32);
 
+    // These are the only structs in the table, and their members' types tell them apart.
     uint32_t hash = hash_word(KIND_STRUCT, (uint64_t)second << 32 | operand);
     TableProbe probe = table_probe(&pool->type_table, hash);
     for (Type type; (type = table_next(&probe));) {
