@@ -198,6 +198,16 @@ def test_execution_with_f16(through_glslang, count):
     execution.assert_passes(through_glslang, cases, title)
 
 
+def test_f16_literals_keep_their_bits(through_glslang):
+    values = np.arange(1, 0x7C00, 331, dtype="u2").view("f2")
+    stores = "".join(f"out[{i}] = {float(value)!r};" for i, value in enumerate(values))
+    wgsl = f"""enable f16; @group(0) @binding(0) var<storage, read_write> out: array<f16>;
+    @compute @workgroup_size(1) fn main() {{ {stores} }}"""
+    out = Buffer(values.nbytes)
+    results = through_glslang.run(Dispatch(Shader(wgsl), [Binding(0, 0, "write", out)]))
+    assert results[out] == values.tobytes()
+
+
 @pytest.mark.parametrize("name", ["subgroups of i32", "subgroup votes in a branch"])
 def test_subgroups(through_glslang, dawn, name):
     scenes.NAMED[name].check(through_glslang, dawn)

@@ -1,4 +1,5 @@
 // Prints GLSL's types and constants.
+#include "base/number.h"
 #include "glsl/writer.h"
 
 #include <math.h>
@@ -176,7 +177,10 @@ static void glsl_put_scalar(Printer *printer, Scalar scalar, uint64_t bits, Bind
     bool is_least = scalar_is_signed(scalar) && bits == (uint64_t)1 << (scalar_bits(scalar) - 1);
     Binding own = is_least ? BINDS_AS_SUM : BINDS_AS_PREFIX;
     bool grouped = number_is_negative(scalar, bits) && put_group(printer, own, binding);
-    put_number(printer, scalar, bits + is_least);
+    if (scalar == SCALAR_F16) // glslang truncates to a half, so the digits must be an f32's
+        put_number(printer, SCALAR_F32, bits_of_f32((float)scalar_to_double(scalar, bits)));
+    else
+        put_number(printer, scalar, bits + is_least);
     put(printer, glsl_scalars[scalar].suffix);
     if (is_least) put_format(printer, " - 1%s", glsl_scalars[scalar].suffix);
     put_group_end(printer, grouped);
