@@ -303,7 +303,7 @@ async function compileWasm(source) {
   return WebAssembly.compile(await response.arrayBuffer());
 }
 
-/** @param {Types.WasmSource} wasm */
+/** @param {Types.WasmSource} wasm @returns {Promise<Types.Umber>} */
 export async function load(wasm = new URL("./umber.wasm", import.meta.url)) {
   const library = new Library();
   const imports = { env: library.imports, wasi_snapshot_preview1: NO_FILES };
@@ -337,6 +337,8 @@ export async function load(wasm = new URL("./umber.wasm", import.meta.url)) {
     cost: (source, options = {}) => withModule(source, options, (module) => module.cost(options)),
     /** @param {Types.Source} source @param {Types.Options} options */
     shareCalls: (source, options = {}) =>
-      compile(source, { shareCalls: "auto", ...options, target: "wgsl" }).code,
+      /** @type {string} */ (
+        compile(source, { shareCalls: "auto", ...options, target: "wgsl" }).code
+      ),
   };
 }

@@ -84,8 +84,8 @@ test("lists, objects and linked modules reach the library", async () => {
 test("failures deep in the compiler leave its stack and memory whole", () => {
   const deep = `const x = ${"(".repeat(1000)}1;`;
   const before = process.memoryUsage().external;
-  for (let round = 0; round < 2000; round++) assert.throws(() => umber.parse(deep), UmberError);
-  assert.ok(process.memoryUsage().external - before < 100e6);
+  for (let round = 0; round < 500; round++) assert.throws(() => umber.parse(deep), UmberError);
+  assert.ok(process.memoryUsage().external - before < 20e6);
   assert.ok(umber.compile(COMPUTE, wide(8)).code.length > 1000);
 });
 
