@@ -241,10 +241,9 @@ static Value external_dawn_decode(const ExternalReader *reader, Value color) {
 
 static Value external_dawn_place(const ExternalReader *reader, uint32_t plane, Value place) {
     Builder *ir = reader->ir;
+    if (!reader->sampler && plane == 0) return place;
     if (!reader->sampler)
-        return plane ? ir_binary(ir, OP_MULTIPLY, place,
-                                 external_parameter(reader, DAWN_PLANE_1_SCALE))
-                     : place;
+        return ir_binary(ir, OP_MULTIPLY, place, external_parameter(reader, DAWN_PLANE_1_SCALE));
     Value low = external_parameter(reader, plane ? DAWN_PLANE_1_MIN : DAWN_PLANE_0_MIN);
     Value high = external_parameter(reader, plane ? DAWN_PLANE_1_MAX : DAWN_PLANE_0_MAX);
     return ir_ternary(ir, OP_CLAMP, place, low, high);
@@ -252,11 +251,14 @@ static Value external_dawn_place(const ExternalReader *reader, uint32_t plane, V
 
 static void external_dawn_read(const ExternalReader *reader, Value coordinates) {
     Builder *ir = reader->ir;
-    Value place =
-        reader->sampler
-            ? external_transform(reader, DAWN_SAMPLE_TRANSFORM, external_with_one(ir, coordinates))
-            : external_load_place(reader, DAWN_LOAD_TRANSFORM, coordinates,
-                                  external_parameter(reader, DAWN_LAST_TEXEL));
+    Value place;
+    if (reader->sampler) {
+        place =
+            external_transform(reader, DAWN_SAMPLE_TRANSFORM, external_with_one(ir, coordinates));
+    } else {
+        Value last = external_parameter(reader, DAWN_LAST_TEXEL);
+        place = external_load_place(reader, DAWN_LOAD_TRANSFORM, coordinates, last);
+    }
     Value first = external_read_plane(reader, 0, external_dawn_place(reader, 0, place));
     Value texel = ir_var(ir, TYPE_VEC4F, first);
     Value plane_count = external_parameter(reader, DAWN_PLANE_COUNT);
@@ -384,15 +386,17 @@ static Function *external_build(Interface *interface, ExternalUse use) {
     const Resource *texture = interface_resource(interface, use.texture);
     bool is_dawn = interface->options->external_textures == UMBER_EXTERNAL_DAWN;
     bool is_size = use.op == OP_TEXTURE_DIMENSIONS;
-    const char *verb = is_size ? "size_of" : use.sampler ? "sample" : "load";
+    const char *verb = use.sampler ? "sample" : "load";
+    if (is_size) verb = "size_of";
     Text name = text_format(interface->context, "%s_%.*s", verb, TEXT_ARGUMENTS(texture->name));
     Function *function = function_new(interface->shader, name, is_size ? TYPE_VEC2U : TYPE_VEC4F);
     Builder ir = ir_begin(interface->shader, function);
 
     // The parts of a binding are neighbours.
+    uint32_t plane_count = is_dawn ? 2 : 3;
     ExternalReader reader = {
-        .ir = &ir, .sampler = use.sampler, .parameters = texture[is_dawn ? 2 : 3].global};
-    for (uint32_t plane = 0; plane < (is_dawn ? 2u : 3u); plane++)
+        .ir = &ir, .sampler = use.sampler, .parameters = texture[plane_count].global};
+    for (uint32_t plane = 0; plane < plane_count; plane++)
         reader.planes[plane] = texture[plane].global;
     if (is_size) {
         ir_return(&ir, is_dawn ? external_dawn_size(&reader) : external_wgpu_size(&reader));
@@ -401,7 +405,10 @@ static Function *external_build(Interface *interface, ExternalUse use) {
     Value coordinates = ir_parameter(&ir, use.coordinates);
     ir_name(&ir, coordinates, TEXT_LITERAL("coordinates"), NO_SPAN);
     if (!use.sampler) coordinates = ir_convert(&ir, SCALAR_U32, coordinates);
-    (is_dawn ? external_dawn_read : external_wgpu_read)(&reader, coordinates);
+    if (is_dawn)
+        external_dawn_read(&reader, coordinates);
+    else
+        external_wgpu_read(&reader, coordinates);
     return function;
 }
 

@@ -1,15 +1,13 @@
 // The order of the interface's steps, the device's limits, and what stands for a resource.
 #include "interface/interface.h"
 
+#include "lower/ranges.h"
+
 static void interface_check_limit(const Interface *interface, Span span, const char *what,
                                   uint64_t value, uint32_t limit) {
     if (limit == 0 || value <= limit) return;
     context_fail(interface->context, span, "%s is %llu, over the device's limit of %u", what,
                  (unsigned long long)value, (unsigned)limit);
-}
-
-static uint32_t interface_attribute(const Shader *shader, Value constant, uint32_t absent) {
-    return constant ? (uint32_t)constant_bits(&shader->pool, constant) : absent;
 }
 
 static void interface_measure_workgroup(Interface *interface) {
@@ -22,7 +20,7 @@ static void interface_measure_workgroup(Interface *interface) {
                                device->workgroup_size_z};
     uint64_t invocations = 1, storage = 0;
     for (uint32_t axis = 0; axis < 3; axis++) {
-        uint32_t size = interface_attribute(shader, entry->workgroup_size[axis], 1);
+        uint32_t size = workgroup_extent(shader, axis);
         interface_check_limit(interface, entry->span, axes[axis], size, limits[axis]);
         interface->workgroup_size[axis] = size;
         invocations = invocations > UINT64_MAX / max_u32(size, 1) ? UINT64_MAX : invocations * size;
@@ -33,15 +31,16 @@ static void interface_measure_workgroup(Interface *interface) {
     for (uint32_t i = 0; i < shader->globals.count; i++) {
         const Global *global = &shader->globals.items[i];
         if (global->space != SPACE_WORKGROUP) continue;
-        storage +=
-            align_up(type_info(&shader->pool, type_element(&shader->pool, global->type))->size, 16);
+        Type contents = type_element(&shader->pool, global->type);
+        storage += align_up(type_info(&shader->pool, contents)->size, 16);
     }
     interface_check_limit(interface, entry->span, "the workgroup storage, in bytes,", storage,
                           device->workgroup_storage);
     interface->workgroup_storage = saturate_u32(storage);
 
-    uint32_t subgroup = interface->subgroup_size =
-        interface_attribute(shader, entry->subgroup_size, 0);
+    if (!entry->subgroup_size) return;
+    uint32_t subgroup = (uint32_t)constant_bits(&shader->pool, entry->subgroup_size);
+    interface->subgroup_size = subgroup;
     interface_check_limit(interface, entry->span, "the subgroup size", subgroup,
                           device->max_subgroup_size);
     if (subgroup && subgroup < device->min_subgroup_size)
@@ -136,14 +135,13 @@ static Value interface_use_global(void *user, Builder *ir, Value global) {
     if (!resource) return global;
     if (interface->options->sampler_heap && resource_is_sampler(resource))
         return interface_sampler_from_heap(interface, ir, resource);
-    if (resource->offset_constant || resource->size_constant)
-        return interface_view_of(interface, ir, resource);
+    if (resource_is_open_ended(resource)) return interface_view_of(interface, ir, resource);
     return global;
 }
 
 static bool interface_is_open_ended(void *user, Value global) {
     const Resource *resource = interface_resource(user, global);
-    return resource && (resource->offset_constant || resource->size_constant);
+    return resource && resource_is_open_ended(resource);
 }
 
 static bool interface_passes_handles(const Shader *shader) {
@@ -171,7 +169,7 @@ LowerHooks interface_bind(Interface *interface) {
     LowerHooks hooks = {.user = interface, .enter = stage_enter, .leave = stage_leave};
     bool replaces_globals = interface->own.immediates || interface->options->sampler_heap;
     FOR_EACH_RESOURCE(resource, interface) {
-        if (!resource->offset_constant && !resource->size_constant) continue;
+        if (!resource_is_open_ended(resource)) continue;
         replaces_globals = true;
         hooks.is_open_ended = interface_is_open_ended;
     }

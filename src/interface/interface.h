@@ -28,7 +28,7 @@ typedef struct {
     char register_class;
     UmberRegister target;
     bool is_mapped;                          // the caller chose `target`
-    bool in_code;                            // by way of something other than `global`
+    bool in_code;                            // the code uses it, though not by way of `global`
     uint32_t offset_constant, size_constant; // numbers of root constants, from 1, or 0
     uint32_t first_pair;                     // the number of a pair that it is in, from 1, or 0
 } Resource;
@@ -106,8 +106,8 @@ Interface *interface_check(Shader *shader, const Shader *linked, LinkKind link);
 // Gives the hooks for lower_shader.
 LowerHooks interface_bind(Interface *interface);
 
-// In place of that, for WGSL from SPIR-V: the sampler of a combined image gets a binding of its
-// own, after the last one of its group.
+// In place of interface_bind, for WGSL from SPIR-V: the sampler of a combined image gets a
+// binding of its own, after the last one of its group.
 void interface_separate_samplers(Interface *interface);
 
 typedef ARRAY(UmberRootParameter) RootParameters;
@@ -136,10 +136,22 @@ static inline bool resource_is_storage_buffer(const Resource *resource) {
     return resource->kind == UMBER_STORAGE_BUFFER ||
            resource->kind == UMBER_READ_ONLY_STORAGE_BUFFER;
 }
+static inline bool resource_is_dynamic_storage(const Resource *resource) {
+    return resource->has_dynamic_offset && resource_is_storage_buffer(resource);
+}
+// Whether root constants say which part of a storage buffer's descriptor is bound.
+static inline bool resource_is_open_ended(const Resource *resource) {
+    return resource->offset_constant || resource->size_constant;
+}
+// D3D's classes of register, by their letters.
 enum { CLASS_B, CLASS_T, CLASS_U, CLASS_S, CLASS_COUNT };
 static inline uint32_t resource_class_index(const Resource *resource) {
-    char letter = resource->register_class;
-    return letter == 'b' ? CLASS_B : letter == 't' ? CLASS_T : letter == 'u' ? CLASS_U : CLASS_S;
+    switch (resource->register_class) {
+    case 'b': return CLASS_B;
+    case 't': return CLASS_T;
+    case 'u': return CLASS_U;
+    default: return CLASS_S;
+    }
 }
 static inline Resource *interface_resource(const Interface *interface, Value global) {
     uint32_t index = value_index(global);
@@ -176,8 +188,8 @@ const char *stage_interpolation_name(const Varying *varying);
 const char *stage_sampling_name(const Varying *varying);
 
 // stage_io.c
-uint32_t stage_root_constants(const Interface *interface,
-                              const StageInterface *stage); // a bit for each kind
+// A bit for each kind of root constant that a stage needs.
+uint32_t stage_root_constants(const Interface *interface, const StageInterface *stage);
 void stage_prepare(Interface *interface);
 void stage_enter(void *user, Builder *ir, Value *arguments);
 void stage_leave(void *user, Builder *ir, Value result);
@@ -213,8 +225,8 @@ void root_constant_place(Interface *interface, uint32_t number, UmberRegister bu
 // Sets and gives the buffer for those with no other place: the caller's choice, or else `usual`.
 UmberRegister root_constants_choose_buffer(Interface *interface, UmberRegister usual);
 uint32_t root_constants_immediate_size(const Interface *interface);
-bool root_constant_is_used(const Interface *interface,
-                           const RootConstant *constant); // by this stage
+// Whether this stage uses it.
+bool root_constant_is_used(const Interface *interface, const RootConstant *constant);
 void root_constants_declare(Interface *interface);
 Value root_constant_load(const Interface *interface, Builder *ir, uint32_t number);
 

@@ -201,6 +201,21 @@ static bool registers_is_added_part(const Resource *resource) {
     return resource->part != UMBER_PART_MAIN && resource->part != UMBER_PART_SAMPLER;
 }
 
+// A texture's first pair has its register, and each further one takes the next.
+static void registers_place_pairs(Interface *interface, const Resource *texture,
+                                  UmberRegister *next) {
+    for (uint32_t number = texture->first_pair; number;) {
+        SamplerPair *pair = &interface->pairs.items[number - 1];
+        if (number == texture->first_pair) {
+            pair->target = texture->target;
+        } else {
+            pair->target = *next;
+            next->index++;
+        }
+        number = pair->next_of_texture;
+    }
+}
+
 // Parts that the source does not number take the registers after the last one of their group.
 static void registers_lay_out_plain_group(Interface *interface, Resource *first, Resource *end) {
     uint32_t next[CLASS_COUNT] = {0};
@@ -215,13 +230,8 @@ static void registers_lay_out_plain_group(Interface *interface, Resource *first,
         uint32_t *counter = &next[registers_counter(interface, resource)];
         UmberRegister place = {*counter, resource->group};
         if (registers_is_added_part(resource)) registers_take(resource, &place);
-        for (uint32_t number = resource->first_pair;
-             number && interface->options->combine_samplers && !resource_is_sampler(resource);) {
-            SamplerPair *pair = &interface->pairs.items[number - 1];
-            pair->target = number == resource->first_pair ? resource->target : place;
-            place.index += number != resource->first_pair;
-            number = pair->next_of_texture;
-        }
+        if (interface->options->combine_samplers && !resource_is_sampler(resource))
+            registers_place_pairs(interface, resource, &place);
         *counter = place.index;
     }
 }
@@ -245,12 +255,10 @@ static void registers_lay_out_plain(Interface *interface) {
 // D3D11 binds each stage by itself. Its pixel stage counts render targets among the `u` registers.
 static void registers_lay_out_d3d11(Interface *interface) {
     UmberRegister next[CLASS_COUNT] = {{0}};
-    UmberRegister *writable = &next[CLASS_U];
-    for (uint32_t i = 0;
-         interface->shader->entry->stage == UMBER_FRAGMENT && i < interface->own.outputs.count;
-         i++) {
+    bool is_fragment = interface->shader->entry->stage == UMBER_FRAGMENT;
+    for (uint32_t i = 0; is_fragment && i < interface->own.outputs.count; i++) {
         Io io = interface->own.outputs.items[i].io;
-        if (!io.builtin) writable->index = io.location + io.blend_source + 1;
+        if (!io.builtin) next[CLASS_U].index = io.location + io.blend_source + 1;
     }
     FOR_EACH_RESOURCE(resource, interface) {
         if (resource->global)
@@ -262,7 +270,7 @@ static void registers_lay_out_d3d11(Interface *interface) {
 // GL's stages share their binding points. The vertex stage takes those above the least that GL
 // grants one stage, so that stages compiled apart never clash.
 static void registers_lay_out_gl(Interface *interface) {
-    UmberRegister next[UMBER_EXTERNAL_TEXTURE] = {{0}};
+    UmberRegister next[UMBER_EXTERNAL_TEXTURE] = {{0}}; // by kind; no part is of that last one
     if (interface->shader->entry->stage == UMBER_VERTEX) {
         next[UMBER_UNIFORM_BUFFER].index = 12;
         next[UMBER_STORAGE_BUFFER].index = 8;

@@ -137,15 +137,15 @@ static int resources_compare_keys(const void *first, const void *second) {
 }
 
 static int resources_compare(const void *first, const void *second) {
-    int order = resources_compare_keys(first, second);
-    return order ? order
-                 : compare_u32(((const Resource *)first)->order, ((const Resource *)second)->order);
+    const Resource *a = first, *b = second;
+    int by_key = resources_compare_keys(a, b);
+    return by_key ? by_key : compare_u32(a->order, b->order);
 }
 
 Resource *resources_find(const Interface *interface, uint32_t group, uint32_t binding,
                          UmberBindingPart part) {
-    Resource key = {.group = group, .binding = binding, .part = part},
-             *rows = interface->resources.items;
+    Resource key = {.group = group, .binding = binding, .part = part};
+    Resource *rows = interface->resources.items;
     uint32_t low = 0, high = interface->resources.count;
     while (low < high) { // not bsearch, which may give any of several
         uint32_t middle = low + (high - low) / 2;
@@ -155,9 +155,9 @@ Resource *resources_find(const Interface *interface, uint32_t group, uint32_t bi
             high = middle;
         }
     }
-    return low < interface->resources.count && resources_compare_keys(&rows[low], &key) == 0
-               ? &rows[low]
-               : NULL;
+    bool is_found =
+        low < interface->resources.count && resources_compare_keys(&rows[low], &key) == 0;
+    return is_found ? &rows[low] : NULL;
 }
 
 Resource *resources_end_of_group(const Interface *interface, Resource *first) {

@@ -80,7 +80,7 @@ void root_constants_gather(Interface *interface) {
         interface->constant_of_kind[kind] = root_constant_add(interface, kind, stages, NULL);
     }
     FOR_EACH_RESOURCE(resource, interface) {
-        if (!resource->has_dynamic_offset || !resource_is_storage_buffer(resource)) continue;
+        if (!resource_is_dynamic_storage(resource)) continue;
         root_constant_of_buffer(interface, resource, UMBER_DYNAMIC_OFFSET);
         if (options->runtime != UMBER_RUNTIME_WGPU) // which passes no sizes
             root_constant_of_buffer(interface, resource, UMBER_BUFFER_SIZE);

@@ -38,10 +38,6 @@ static void runtime_lay_out_dawn_group(Resource *first, Resource *end) {
     }
 }
 
-static bool runtime_is_dynamic_storage(const Resource *resource) {
-    return resource->has_dynamic_offset && resource_is_storage_buffer(resource);
-}
-
 // src/dawn/native/d3d12/ImmediatesLayoutD3D12.h, less the members that the pipeline does not use.
 void runtime_lay_out_dawn(Interface *interface) {
     FOR_EACH_GROUP(first, end, interface) runtime_lay_out_dawn_group(first, end);
@@ -60,11 +56,13 @@ void runtime_lay_out_dawn(Interface *interface) {
         offset += 8;
 
     uint32_t all_sizes = 0;
-    FOR_EACH_RESOURCE(resource, interface) all_sizes += 4 * runtime_is_dynamic_storage(resource);
+    FOR_EACH_RESOURCE(resource, interface) {
+        if (resource_is_dynamic_storage(resource)) all_sizes += 4;
+    }
     bool knows_offset =
         interface->shader->entry->stage != UMBER_FRAGMENT || interface->linked.shader;
     FOR_EACH_RESOURCE(resource, interface) {
-        if (!runtime_is_dynamic_storage(resource)) continue;
+        if (!resource_is_dynamic_storage(resource)) continue;
         if (!knows_offset && resource->global &&
             !interface->constants.items[resource->offset_constant - 1].is_placed)
             context_fail(
@@ -99,7 +97,7 @@ static void runtime_lay_out_wgpu_group(Interface *interface, Resource *first, Re
 
     uint32_t offset = 0;
     for (Resource *resource = first; resource < end; resource++) {
-        if (!runtime_is_dynamic_storage(resource)) continue;
+        if (!resource_is_dynamic_storage(resource)) continue;
         root_constant_place(interface, resource->offset_constant, next[CLASS_B], offset);
         offset += 4;
     }

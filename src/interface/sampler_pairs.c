@@ -96,8 +96,9 @@ static void pairs_sort(Interface *interface) {
 
 void sampler_pairs_find(Interface *interface) {
     bool combines = interface->options->combine_samplers, has_samplers = false;
-    FOR_EACH_RESOURCE(resource, interface)
-    has_samplers |= resource->global && resource_is_sampler(resource);
+    FOR_EACH_RESOURCE(resource, interface) {
+        has_samplers |= resource->global && resource_is_sampler(resource);
+    }
     if (!has_samplers && !combines) return;
     pairs_visit_uses(interface, pairs_note_sampling);
     pairs_sort(interface);
@@ -129,8 +130,8 @@ static Value pairs_own_global(Interface *interface, const SamplerPair *pair, Res
 static void pairs_redirect_operand(Interface *interface, Value *operand, const Resource *resource,
                                    Value global) {
     if (global == resource->global) return;
-    if (type_kind(&interface->shader->pool, shader_global(interface->shader, global)->type) ==
-        KIND_ARRAY)
+    Type type = shader_global(interface->shader, global)->type;
+    if (type_kind(&interface->shader->pool, type) == KIND_ARRAY)
         context_fail(interface->context, resource->span,
                      "%s is an array, which can be combined with one partner only",
                      resource_describe(interface->context, resource));

@@ -63,10 +63,10 @@ static uint32_t stage_builtin_slot(Context *context, Varyings *list, BuiltinValu
 static Value stage_native(const Interface *interface, Builder *ir, BuiltinValue builtin,
                           Type type) {
     Varyings *inputs = &interface->shader->inputs;
-    uint32_t count = inputs->count,
-             slot = stage_builtin_slot(interface->context, inputs, builtin, type);
+    uint32_t old_count = inputs->count;
+    uint32_t slot = stage_builtin_slot(interface->context, inputs, builtin, type);
     const Varying *declared = stage_find(&interface->own.inputs, (Io){.builtin = builtin});
-    if (declared && slot == count) inputs->items[slot] = *declared;
+    if (declared && slot == old_count) inputs->items[slot] = *declared;
     Value value =
         ir_append(ir, (Inst){.op = OP_INPUT, .type = inputs->items[slot].type, .b = slot});
     return ir_bitcast(ir, type, value);
@@ -84,7 +84,8 @@ static Value stage_draw_base(const Interface *interface, Builder *ir, BuiltinVal
     return stage_native(interface, ir, base, TYPE_U32);
 }
 
-static Value stage_draw_index(const Interface *interface, Builder *ir, BuiltinValue builtin) {
+// The index of the vertex or of the instance.
+static Value stage_index_with_base(const Interface *interface, Builder *ir, BuiltinValue builtin) {
     Value index = stage_native(interface, ir, builtin, TYPE_U32);
     if (!stage_adds_base(interface, builtin)) return index;
     BuiltinValue base =
@@ -183,7 +184,7 @@ static Value stage_emulated(const Interface *interface, Builder *ir, BuiltinValu
     switch (builtin) {
     case BUILTIN_POSITION: return stage_fragment_position(interface, ir);
     case BUILTIN_VERTEX_INDEX:
-    case BUILTIN_INSTANCE_INDEX: return stage_draw_index(interface, ir, builtin);
+    case BUILTIN_INSTANCE_INDEX: return stage_index_with_base(interface, ir, builtin);
     case BUILTIN_BASE_VERTEX:
     case BUILTIN_BASE_INSTANCE: return stage_draw_base(interface, ir, builtin);
     case BUILTIN_NUM_WORKGROUPS: return stage_workgroup_count(interface, ir);
@@ -198,9 +199,8 @@ static Value stage_emulated(const Interface *interface, Builder *ir, BuiltinValu
     case BUILTIN_POINT_COORD: // D3D's points are one pixel
         return is_d3d ? constant_float(ir->pool, TYPE_VEC2F, 0.5) : 0;
     case BUILTIN_DRAW_INDEX:
-        return interface->options->target == UMBER_SPIRV
-                   ? 0
-                   : stage_constant(interface, ir, UMBER_DRAW_INDEX);
+        if (interface->options->target == UMBER_SPIRV) return 0;
+        return stage_constant(interface, ir, UMBER_DRAW_INDEX);
     default: return 0;
     }
 }
@@ -264,10 +264,9 @@ void stage_enter(void *user, Builder *ir, Value *arguments) {
     if (interface->is_d3d && depth && depth->io.depth_mode &&
         stage_reads(&interface->own, BUILTIN_POSITION)) {
         Varyings *inputs = &interface->shader->inputs;
-        Io *position = &inputs
-                            ->items[stage_builtin_slot(interface->context, inputs, BUILTIN_POSITION,
-                                                       TYPE_VEC4F)]
-                            .io;
+        uint32_t slot =
+            stage_builtin_slot(interface->context, inputs, BUILTIN_POSITION, TYPE_VEC4F);
+        Io *position = &inputs->items[slot].io;
         if (position->sampling != SAMPLING_SAMPLE) position->sampling = SAMPLING_CENTROID;
     }
 }

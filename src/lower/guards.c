@@ -2,6 +2,7 @@
 #include "lower/views.h"
 #include "lower/walk.h"
 
+#include <float.h>
 #include <math.h>
 
 static bool is_unchecked_binding(const Walk *walk, const Global *global) {
@@ -48,9 +49,9 @@ void guard_index(Walk *walk, Inst *inst) {
         }
     }
     if ((is_pointer || whole->holds & HOLDS_HANDLE) && !needs_bounds(walk, inst->a)) return;
-    if (count ? range_is_within(range_of(&walk->ranges, inst->b), 0, count - 1)
-              : range_is_below_length(&walk->ranges, inst->b, inst->a))
-        return;
+    bool is_in_range = count ? range_is_within(range_of(&walk->ranges, inst->b), 0, count - 1)
+                             : range_is_below_length(&walk->ranges, inst->b, inst->a);
+    if (is_in_range) return;
     Value length = count ? ir_u32(ir, count) : view_array_length(ir, inst->a);
     inst->b = clamp_below(ir, inst->b, length);
 }
@@ -94,6 +95,11 @@ void guard_shift(Walk *walk, Inst *inst) {
         inst->b = ir_binary(ir, OP_AND, inst->b, ir_integer_like(ir, inst->b, largest));
 }
 
+static int significand_bits(Scalar scalar) {
+    if (scalar == SCALAR_F16) return 11;
+    return scalar == SCALAR_F32 ? FLT_MANT_DIG : DBL_MANT_DIG;
+}
+
 // A float is clamped to the least and greatest that both its type and the integer's can hold.
 void guard_conversion(Walk *walk, Inst *inst) {
     Builder *ir = &walk->ir;
@@ -101,7 +107,7 @@ void guard_conversion(Walk *walk, Inst *inst) {
     if (!scalar_is_float(from) || !scalar_is_integer(to) || !walk->shader->options->guard_spirv)
         return;
     const double largest_f16 = 65504;
-    int precision = from == SCALAR_F16 ? 11 : from == SCALAR_F32 ? 24 : 53;
+    int precision = significand_bits(from);
     int bits = (int)scalar_bits(to) - scalar_is_signed(to);
     double high = ldexp(1, bits) - ldexp(1, bits > precision ? bits - precision : 0);
     double low = scalar_is_signed(to) ? -ldexp(1, bits) : 0;

@@ -204,9 +204,8 @@ static Value jump_obstacle(const Flagger *flagger, const Inst *jump) {
         Op op = flagger->insts[flagger->open.items[i]].op;
         bool continue_passes =
             op == OP_SWITCH ? rules->continue_leaves_switch : rules->continue_leaves_block;
-        bool passes = onward == THEN_CONTINUE
-                          ? continue_passes
-                          : onward == THEN_BREAK_LOOP && rules->break_leaves_switch;
+        bool break_passes = onward == THEN_BREAK_LOOP && rules->break_leaves_switch;
+        bool passes = onward == THEN_CONTINUE ? continue_passes : break_passes;
         if (op == OP_LOOP || !passes) obstacle = flagger->open.items[i];
     }
     return obstacle;

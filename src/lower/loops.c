@@ -165,7 +165,7 @@ static CounterDirection counter_direction(const Walk *walk, LoopCounter counter,
     Op op = (Op)walk_source_inst(walk, store->b)->op;
     if (op == OP_SUBTRACT) step = (Range){-step.high, -step.low};
     if (op == OP_SHIFT_LEFT || op == OP_SHIFT_RIGHT) {
-        if (step.high > 31) return COUNTER_UNKNOWN;
+        if (!range_is_within(step, 0, 31)) return COUNTER_UNKNOWN;
         step = (Range){(int64_t)1 << step.low, (int64_t)1 << step.high};
     }
     switch (op) {

@@ -70,7 +70,7 @@ static Range range_of_constant(const Pool *pool, Lane lane) {
     return (Range){number, number};
 }
 
-static uint32_t workgroup_extent(const Shader *shader, uint32_t axis) {
+uint32_t workgroup_extent(const Shader *shader, uint32_t axis) {
     Value extent = shader->entry->workgroup_size[axis];
     return extent ? (uint32_t)constant_bits(&shader->pool, extent) : 1;
 }
@@ -125,7 +125,8 @@ static Range range_of_binary(Op op, Range a, Range b, Range unknown) {
                        range_least(range_greatest(a.high, 0), b.high - 1)};
     case OP_AND:
         if (are_natural) return (Range){0, range_least(a.high, b.high)};
-        return a.low >= 0 || b.low >= 0 ? (Range){0, a.low >= 0 ? a.high : b.high} : unknown;
+        if (a.low >= 0) return (Range){0, a.high};
+        return b.low >= 0 ? (Range){0, b.high} : unknown;
     case OP_OR:
     case OP_XOR:
         if (!are_natural) return unknown;

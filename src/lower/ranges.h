@@ -35,11 +35,13 @@ Range range_of_type(Type type);
 // Whether 0 <= index < ARRAY_LENGTH of `array`, by a comparison with that very length.
 bool range_is_below_length(const Ranges *ranges, Value index, Value array);
 
+// These add to what is known from here on.
 void ranges_assume(Ranges *ranges, Value condition, bool truth);
 void ranges_assume_ordered(Ranges *ranges, Value lesser, Value greater);
 void ranges_equate(Ranges *ranges, Value load, Value older);
 
-// Of the entry point's workgroup. It saturates.
+// Of the entry point's workgroup. The count saturates.
+uint32_t workgroup_extent(const Shader *shader, uint32_t axis);
 uint32_t workgroup_invocation_count(const Shader *shader);
 
 static inline bool range_is_within(Range range, int64_t low, int64_t high) {

@@ -1,8 +1,7 @@
 // Takes handles and pointers out of functions' parameters, by a copy of the function for each shape
 // of argument. A shape is a root and the steps from it; the steps' indices are still passed.
-#include "lower/views.h"
-
 #include "lower/lower.h"
+#include "lower/views.h"
 
 // One step from a root, or the root. Equal shapes have equal bytes.
 typedef struct {
@@ -45,6 +44,7 @@ static bool parameter_must_go(const Specializer *specializer, Type type) {
     return info->space != SPACE_FUNCTION || specializer->passes_whole_variables;
 }
 
+// 0 is no bound.
 static uint32_t tighter_bound(uint32_t a, uint32_t b) {
     return a && b ? min_u32(a, b) : a + b;
 }
@@ -104,8 +104,8 @@ static uint32_t intern_instance(Specializer *specializer, uint32_t original, uin
 
 static Value specialize_call(Specializer *specializer, InstanceCopy *copy, Value old, Inst call) {
     const Pool *pool = copy->ir.pool;
-    const Function *callee = specializer->shader->functions.items[call.a],
-                   *source = copy->copier.source;
+    const Function *callee = specializer->shader->functions.items[call.a];
+    const Function *source = copy->copier.source;
     uint32_t first_step = specializer->steps.count;
     specializer->arguments.count = 0;
     for (uint32_t i = 0; i < call.c; i++) {

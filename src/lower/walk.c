@@ -36,7 +36,7 @@ static void begin_next_arm(Walk *walk, WalkRegion *region) {
     walk->ranges.facts.count = region->facts;
 }
 
-// These give the instruction of the source that the walk goes on after.
+// Those of these that give a value give the instruction of the source that the walk goes on after.
 static Value walk_if(Walk *walk, Value old, Inst inst) {
     if (value_is_constant(inst.a)) {
         const Inst *source = walk_source_inst(walk, old);

@@ -108,7 +108,8 @@ static Value emit_local_index(Builder *ir) {
 
 // The words that will hold a buffer cover its last half word too.
 static void view_buffer_as_words(Builder *ir, ZeroingNode *root) {
-    root->type = type_array(ir->pool, TYPE_U32, (type_info(ir->pool, root->type)->size + 3) / 4);
+    uint64_t size = align_up(type_info(ir->pool, root->type)->size, 4);
+    root->type = type_array(ir->pool, TYPE_U32, (uint32_t)(size / 4));
     Inst view = {.op = OP_BUFFER_VIEW, .a = root->global, .b = ir_u32(ir, 0)};
     view.type = type_pointer(ir->pool, SPACE_WORKGROUP, root->type, ACCESS_READ_WRITE);
     root->global = ir_append(ir, view);
