@@ -158,6 +158,12 @@ def test_an_amplifier_ends_with_code_or_a_message(name):
         ("source-size", 100, BLUR),
         ("nesting", 8, NESTED["ifs"](9)),
         ("type-size", 1000, shader("var v: array<i32, 251>;")),
+        (
+            "type-size",
+            1000,
+            shader("a = v[a];", "override n = 251; var<workgroup> v: array<i32, n>;"),
+        ),
+        ("type-size", 1000, shader("_ = &v;", "override n = 1004; var<workgroup> v: buffer<n>;")),
         ("constant-size", 100, FLAT["a table"](101)),
         ("instructions", 1000, FLAT["calls"](2000)),
         ("output-size", 500, BLUR),
@@ -170,6 +176,12 @@ def test_a_limit_can_be_lowered_and_is_named(name, limit, source):
     with pytest.raises(umber.Error, match=f"over the limit of {limit}\n") as raised:
         umber.compile(source, limit={name: limit})
     assert raised.value.status == umber.LIMIT
+
+
+def test_the_largest_workgroup_buffer_is_zeroed_to_its_last_word():
+    source = shader("_ = &v;", "var<workgroup> v: buffer<4294967294u>;")
+    code = umber.compile(f"enable f16; {source}", target="glsl").code
+    assert f">= {2**30}u" in str(code)
 
 
 @pytest.mark.parametrize("target", TARGETS)

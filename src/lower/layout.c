@@ -192,7 +192,8 @@ static void apply_layouts(Shader *shader, const uint8_t *depths) {
     bool splits = false, redeclares = false;
     for (uint32_t i = 0; i < shader->globals.count; i++) {
         splits |= depths[i] != SPLIT_NOTHING;
-        redeclares |= to_words[i] = depths[i] == SPLIT_TO_VECTORS;
+        to_words[i] = depths[i] == SPLIT_TO_VECTORS;
+        redeclares |= to_words[i];
     }
     for (uint32_t i = 0; splits && i < shader->functions.count; i++)
         split_function(shader, depths, shader->functions.items[i]);

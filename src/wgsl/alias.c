@@ -20,6 +20,10 @@ typedef struct {
     ARRAY(WgslRoot) argument_roots; // of the call at hand
 } AliasAnalysis;
 
+static uint32_t alias_shift(uint32_t place) {
+    return place % ALIAS_PLACES_PER_WORD * 2;
+}
+
 static uint32_t *alias_own_set(AliasAnalysis *analysis) {
     uint32_t **set = &analysis->global_accesses[analysis->function];
     if (!*set) *set = NEW(analysis->context, uint32_t, analysis->set_words);
@@ -31,7 +35,7 @@ static Access alias_global_access(const AliasAnalysis *analysis, uint32_t functi
     uint32_t place = analysis->places[global];
     const uint32_t *set = analysis->global_accesses[function];
     uint32_t word = set ? set[place / ALIAS_PLACES_PER_WORD] : 0;
-    return (Access)(word >> place % ALIAS_PLACES_PER_WORD * 2 & ACCESS_READ_WRITE);
+    return (Access)(word >> alias_shift(place) & ACCESS_READ_WRITE);
 }
 
 static void alias_record(AliasAnalysis *analysis, uint32_t node, Access access) {
@@ -43,7 +47,7 @@ static void alias_record(AliasAnalysis *analysis, uint32_t node, Access access) 
     uint32_t place = analysis->places[root.index];
     if (!place) return;
     alias_own_set(analysis)[place / ALIAS_PLACES_PER_WORD] |= (uint32_t)access
-                                                              << place % ALIAS_PLACES_PER_WORD * 2;
+                                                              << alias_shift(place);
 }
 
 static bool alias_is_pointer(const WgslModule *module, uint32_t node) {

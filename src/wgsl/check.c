@@ -26,8 +26,7 @@ uint32_t checker_attribute_value(Checker *checker, const WgslAttribute *attribut
     return (uint32_t)value;
 }
 
-// ---- Structs
-// -------------------------------------------------------------------------------------
+// ---- Structs -----------------------------------------------------------------------------------
 
 static void checker_member_layout(Checker *checker, const WgslField *field, Member *member) {
     TypeInfo info = *type_info(checker->pool, member->type);
@@ -78,8 +77,7 @@ static void checker_struct(Checker *checker, const WgslDeclarationSyntax *parts)
     checker_index_members(checker, declaration->type, fields);
 }
 
-// ---- Overrides and variables
-// ---------------------------------------------------------------------
+// ---- Overrides and variables -------------------------------------------------------------------
 
 // Of the type where it is written, and otherwise of the name.
 static Span checker_type_span(const Checker *checker, const WgslDeclarationSyntax *parts) {
@@ -164,8 +162,7 @@ static void checker_global_variable(Checker *checker, const WgslDeclarationSynta
         checker_own_facts(checker)->barred_stages = CHECKER_VERTEX;
 }
 
-// ---- Functions
-// -----------------------------------------------------------------------------------
+// ---- Functions ---------------------------------------------------------------------------------
 
 static Type checker_parameter_type(Checker *checker, uint32_t type_node) {
     Type type = checker_type(checker, type_node);
@@ -203,8 +200,7 @@ static void checker_function(Checker *checker, const WgslDeclarationSyntax *part
     if (function->entry_point) checker_stage(checker);
 }
 
-// ---- The module
-// ----------------------------------------------------------------------------------
+// ---- The module --------------------------------------------------------------------------------
 
 static void checker_declaration(Checker *checker, uint32_t index) {
     WgslDeclaration *declaration = checker->declaration = &checker->declarations[index];

@@ -44,7 +44,7 @@ static void checker_bitcast(Checker *checker, WgslNode *node, const WgslNode *ca
     checker_operand_count(checker, node, "bitcast", 1);
     WgslNode *operand = checker_operand(checker, node, 0);
     Type to = node->type = callee->type;
-    if (!(CHECKER_NUMBERS >> type_scalar(to) & 1) || type_is_matrix(to))
+    if (!checker_is_number_or_vector(to))
         context_fail(checker->context, callee->span,
                      "'bitcast' gives a scalar or vector of numbers, not '%s'",
                      checker_type_name(checker, to));
@@ -54,8 +54,7 @@ static void checker_bitcast(Checker *checker, WgslNode *node, const WgslNode *ca
         (type_scalar(to) == SCALAR_U32 && !checker_is_negative_abstract(checker, operand)))
         checker_try_convert(checker, operand, to);
     Type from = checker_concretize(checker, operand)->type;
-    if (!(CHECKER_NUMBERS >> type_scalar(from) & 1) || type_is_matrix(from) ||
-        fixed_types[from].size != fixed_types[to].size)
+    if (!checker_is_number_or_vector(from) || fixed_types[from].size != fixed_types[to].size)
         context_fail(
             checker->context, operand->span,
             "'bitcast<%s>' takes a scalar or vector of numbers of %u bits in all, not '%s'",
@@ -63,8 +62,7 @@ static void checker_bitcast(Checker *checker, WgslNode *node, const WgslNode *ca
             checker_type_name(checker, from));
 }
 
-// ---- Functions that take a pointer first
-// ---------------------------------------------------------
+// ---- Functions that take a pointer first -------------------------------------------------------
 
 static _Noreturn void checker_fail_pointer(const Checker *checker, const WgslNode *node,
                                            const char *target) {
@@ -82,7 +80,8 @@ static Type checker_pointee(const Checker *checker, const WgslNode *node, uint32
 
 static void checker_atomic(Checker *checker, WgslNode *node) {
     Op op = (Op)node->op;
-    uint32_t count = op == OP_ATOMIC_LOAD ? 1 : op == OP_ATOMIC_COMPARE_EXCHANGE ? 3 : 2;
+    uint32_t count = op == OP_ATOMIC_LOAD ? 1 : 2;
+    if (op == OP_ATOMIC_COMPARE_EXCHANGE) count = 3;
     const TypeInfo *atomic = type_info(checker->pool, checker_pointee(checker, node, count));
     bool is_wide = op == OP_ATOMIC_STORE_MAX || op == OP_ATOMIC_STORE_MIN;
     Type held = atomic->element;
@@ -146,8 +145,7 @@ static void checker_buffer_view(Checker *checker, WgslNode *node, const WgslNode
     node->flags = CHECKER_IS_PART;
 }
 
-// ---- Any built-in function
-// -----------------------------------------------------------------------
+// ---- Any built-in function ---------------------------------------------------------------------
 
 // Gives false for a function that has a row in overloads.def.
 static bool checker_irregular_builtin(Checker *checker, WgslNode *node, const WgslNode *callee) {

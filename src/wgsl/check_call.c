@@ -22,8 +22,7 @@ void checker_operand_count(const Checker *checker, const WgslNode *call, const c
                  wanted == 1 ? "" : "s", call->b);
 }
 
-// ---- A user's functions
-// --------------------------------------------------------------------------
+// ---- A user's functions ------------------------------------------------------------------------
 
 // A pointer to a buffer of fixed size may stand for one to a smaller buffer, or to one of any size.
 static bool checker_buffer_converts(const Checker *checker, Type from, Type to) {
@@ -74,8 +73,7 @@ static void checker_user_call(Checker *checker, WgslNode *node, uint32_t callee)
     checker_bar_stages(checker, checker->facts[callee].barred_stages, node);
 }
 
-// ---- Constructors
-// --------------------------------------------------------------------------------
+// ---- Constructors ------------------------------------------------------------------------------
 
 static _Noreturn void checker_fail_constructor(const Checker *checker, const WgslNode *node,
                                                Span span, Type shape, Span name) {

@@ -3,8 +3,7 @@
 
 enum { CHECKER_MOST_NAMES_CONSIDERED = 10000 };
 
-// ---- Names
-// ---------------------------------------------------------------------------------------
+// ---- Names -------------------------------------------------------------------------------------
 
 static void checker_make_reference(WgslNode *node, uint8_t space, uint8_t access) {
     node->flags |= WGSL_IS_REFERENCE;
@@ -40,8 +39,8 @@ static _Noreturn void checker_fail_unknown_name(const Checker *checker, const Wg
         if (i < CHECKER_MOST_NAMES_CONSIDERED && span.offset < node->span.offset)
             suggestion_consider(&suggestion, wgsl_text(module, span));
     }
-    for (uint32_t i = 1; i < min_u32(module->declarations.count, CHECKER_MOST_NAMES_CONSIDERED);
-         i++)
+    uint32_t declaration_count = min_u32(module->declarations.count, CHECKER_MOST_NAMES_CONSIDERED);
+    for (uint32_t i = 1; i < declaration_count; i++)
         suggestion_consider(&suggestion, wgsl_text(module, checker->declarations[i].span));
     for (WgslWordRole role = WORD_TYPE; role <= WORD_TEXEL_FORMAT; role++)
         wgsl_consider_words(&suggestion, role);
@@ -99,8 +98,7 @@ static void checker_name(Checker *checker, WgslNode *node) {
     }
 }
 
-// ---- Accesses (WGSL 8.5)
-// -------------------------------------------------------------------------
+// ---- Accesses (WGSL 8.5) -----------------------------------------------------------------------
 
 // Makes the node a reference if its base is a reference or a pointer. Gives the composite's type.
 static Type checker_access_base(Checker *checker, WgslNode *node) {
@@ -196,8 +194,8 @@ static _Noreturn void checker_fail_member(const Checker *checker, const WgslNode
     const TypeInfo *info = type_info(checker->pool, type);
     Span span = checker_member_span(checker, node);
     Suggestion suggestion = {.mistyped = wgsl_text(checker->module, span)};
-    for (uint32_t i = 0; info->members && i < min_u32(info->count, CHECKER_MOST_NAMES_CONSIDERED);
-         i++)
+    uint32_t count = info->members ? min_u32(info->count, CHECKER_MOST_NAMES_CONSIDERED) : 0;
+    for (uint32_t i = 0; i < count; i++)
         suggestion_consider(&suggestion, info->members[i].name);
     context_fail(checker->context, span, "'%s' has no member '%.*s'%s",
                  checker_type_name(checker, type), TEXT_ARGUMENTS(suggestion.mistyped),
@@ -247,8 +245,7 @@ static void checker_index(Checker *checker, WgslNode *node) {
     }
 }
 
-// ---- Pointers (WGSL 8.13, 8.14)
-// ------------------------------------------------------------------
+// ---- Pointers (WGSL 8.13, 8.14) ----------------------------------------------------------------
 
 static void checker_address_of(Checker *checker, WgslNode *node) {
     const WgslNode *target = &checker->nodes[node->a];
@@ -279,8 +276,7 @@ static void checker_dereference(Checker *checker, WgslNode *node) {
     checker_make_reference(node, info->space, info->access);
 }
 
-// ---- Short circuits (WGSL 8.6)
-// -------------------------------------------------------------------
+// ---- Short circuits (WGSL 8.6) -----------------------------------------------------------------
 
 static const WgslNode *checker_logical_operand(Checker *checker, uint32_t index, bool is_and) {
     const WgslNode *operand = checker_value(checker, index);
@@ -322,8 +318,7 @@ static void checker_logical(Checker *checker, WgslNode *node) {
     checker->skip_marker = 0;
 }
 
-// ---- The loop
-// ------------------------------------------------------------------------------------
+// ---- The loop ----------------------------------------------------------------------------------
 
 void checker_nodes(Checker *checker, uint32_t first, uint32_t end) {
     for (WgslNode *node = checker->nodes + first, *last = checker->nodes + end; node < last;

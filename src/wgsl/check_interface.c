@@ -30,8 +30,7 @@ static const struct {
 #undef X
 };
 
-// ---- Attributes of one input or output
-// -----------------------------------------------------------
+// ---- Attributes of one input or output ---------------------------------------------------------
 
 static void interface_builtin_features(const Checker *checker, const WgslAttribute *attribute) {
     const WgslModule *module = checker->module;
@@ -105,7 +104,7 @@ Io checker_io(Checker *checker, const WgslField *field, Type type) {
     if (attribute) {
         io.has_location = true;
         io.location = checker_attribute_value(checker, attribute, 0);
-        if (!(CHECKER_NUMBERS >> type_scalar(type) & 1) || type_is_matrix(type))
+        if (!checker_is_number_or_vector(type))
             context_fail(checker->context, type_span,
                          "a '@location' holds a scalar or vector of numbers, not '%s'",
                          checker_type_name(checker, type));
@@ -132,8 +131,7 @@ Io checker_io(Checker *checker, const WgslField *field, Type type) {
     return io;
 }
 
-// ---- Sets of inputs and outputs
-// ------------------------------------------------------------------
+// ---- Sets of inputs and outputs ----------------------------------------------------------------
 
 // The members of a struct, or the inputs or the outputs of an entry point.
 typedef struct {
@@ -146,7 +144,8 @@ typedef struct {
 static void interface_claim_location(Checker *checker, InterfaceSet *set, Io io, Span span) {
     uint32_t slot = io.location + io.blend_source;
     uint64_t bit = slot < 64 ? (uint64_t)1 << slot : 0;
-    if (bit ? set->low_locations & bit : (*checker_entry(checker, set->domain, slot))++)
+    bool is_taken = bit ? set->low_locations & bit : (*checker_entry(checker, set->domain, slot))++;
+    if (is_taken)
         context_fail(checker->context, span, "'@%s(%u)' is used twice",
                      io.has_blend_source ? "blend_src" : "location", slot);
     set->low_locations |= bit;
@@ -224,8 +223,7 @@ static Io interface_add_field(Checker *checker, InterfaceSet *set, const WgslFie
     return io;
 }
 
-// ---- Entry points
-// --------------------------------------------------------------------------------
+// ---- Entry points ------------------------------------------------------------------------------
 
 // Up to three positive integers of one type, known when the pipeline is created.
 static void interface_sizes(Checker *checker, const WgslAttribute *attribute, const char *subject) {
@@ -316,8 +314,7 @@ void checker_entry_point(Checker *checker, const WgslDeclarationSyntax *parts) {
                      "a vertex shader must return '@builtin(position)'");
 }
 
-// ---- What a stage may do
-// -------------------------------------------------------------------------
+// ---- What a stage may do -----------------------------------------------------------------------
 
 void checker_record_barred(Checker *checker, uint8_t stages, const WgslNode *node) {
     CheckerFacts *facts = checker_own_facts(checker);
@@ -332,9 +329,9 @@ static const char *interface_barred_thing(const Checker *checker, const WgslNode
     if (node->kind == WGSL_DISCARD) return "'discard'";
     if (node->kind == WGSL_BUILTIN)
         return text_format(checker->context, "'%s'", op_wgsl_name(node->op)).data;
-    const char *kind = node->space == SPACE_WORKGROUP ? "'workgroup' variable"
-                       : node->space == SPACE_STORAGE ? "writable storage buffer"
-                                                      : "writable storage texture";
+    const char *kind = "writable storage texture";
+    if (node->space == SPACE_WORKGROUP) kind = "'workgroup' variable";
+    if (node->space == SPACE_STORAGE) kind = "writable storage buffer";
     return text_format(checker->context, "the %s '%.*s'", kind,
                        WGSL_QUOTE(checker->module, node->span))
         .data;
@@ -362,8 +359,7 @@ void checker_stage(const Checker *checker) {
     context_stop(checker->context, UMBER_INVALID);
 }
 
-// ---- Bindings
-// ------------------------------------------------------------------------------------
+// ---- Bindings ----------------------------------------------------------------------------------
 
 // Where the host puts a variable, or 0 if it does not. All immediates share one place.
 static uint64_t interface_binding_key(const WgslDeclaration *variable) {
@@ -381,9 +377,10 @@ static bool interface_mark_contested(Checker *checker) {
         uint64_t key = interface_binding_key(&checker->declarations[i]);
         if (!key) continue;
         uint32_t *earlier = checker_entry(checker, CHECKER_BINDINGS, key);
-        if (*earlier)
-            found = checker->facts[i].reaches_contested =
-                checker->facts[*earlier].reaches_contested = true;
+        if (*earlier) {
+            checker->facts[i].reaches_contested = checker->facts[*earlier].reaches_contested = true;
+            found = true;
+        }
         *earlier = i;
     }
     for (uint32_t i = 0; found && i + 1 < module->declarations.count; i++) {

@@ -39,9 +39,9 @@ static bool operator_takes(uint32_t scalars, Type type) {
 
 void checker_unary(Checker *checker, WgslNode *node) {
     const WgslNode *operand = checker_value(checker, node->a);
-    uint32_t scalars = node->op == TOKEN_BANG    ? CHECKER_BOOLS
-                       : node->op == TOKEN_TILDE ? CHECKER_INTEGERS
-                                                 : CHECKER_SIGNED;
+    uint32_t scalars = CHECKER_SIGNED;
+    if (node->op == TOKEN_BANG) scalars = CHECKER_BOOLS;
+    if (node->op == TOKEN_TILDE) scalars = CHECKER_INTEGERS;
     if (!operator_takes(scalars, operand->type) || type_is_matrix(operand->type))
         context_fail(checker->context, operand->span,
                      "unary '%s' takes a scalar or vector of %s, not '%s'",
@@ -141,7 +141,7 @@ static NEVER_INLINE Type operator_resolve(Checker *checker, const WgslNode *node
     else if (left_type == right_type)
         result = left_type;
     else if (rule->group == OPERATOR_ARITHMETIC && type_is_scalar(min_u32(left_type, right_type)))
-        result = max_u32(left_type, right_type);
+        result = max_u32(left_type, right_type); // a vector's number is above its scalar's
     if (!result) operator_fail(checker, node);
     checker_try_convert(checker, left, left_type);
     checker_try_convert(checker, right, right_type);

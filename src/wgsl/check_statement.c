@@ -1,8 +1,7 @@
 // The type rules of statements (WGSL 9) and of declarations in a function (WGSL 7).
 #include "wgsl/checker.h"
 
-// ---- Declarations
-// --------------------------------------------------------------------------------
+// ---- Declarations ------------------------------------------------------------------------------
 
 Type checker_initializer(Checker *checker, uint32_t type_node, uint32_t initializer,
                          bool is_const) {
@@ -56,8 +55,7 @@ static void checker_assertion(Checker *checker, WgslNode *node) {
     node->kind = WGSL_INERT;
 }
 
-// ---- Assignments
-// ---------------------------------------------------------------------------------
+// ---- Assignments -------------------------------------------------------------------------------
 
 // The name that an access starts from, or else what it cannot be traced through.
 static const WgslNode *checker_access_root(const Checker *checker, const WgslNode *node) {
@@ -85,10 +83,10 @@ static _Noreturn void checker_fail_target(Checker *checker, uint32_t index) {
         if ((is_pointer ? info->access : root->access) != ACCESS_READ)
             wgsl_fail_feature(checker->module, UMBER_WGSL_SWIZZLE_ASSIGNMENT, target->span,
                               "assigning to a swizzle");
+        Text read_only =
+            text_format(checker->context, "'%s' memory is read-only", address_space_name(space));
         reason = space == SPACE_STORAGE ? "it is read-only; declare it 'storage, read_write'"
-                                        : text_format(checker->context, "'%s' memory is read-only",
-                                                      address_space_name(space))
-                                              .data;
+                                        : read_only.data;
     }
     context_report(checker->context, UMBER_ERROR, target->span, "'%.*s' cannot be assigned: %s",
                    WGSL_QUOTE(checker->module, target->span), reason);
@@ -136,8 +134,7 @@ static void checker_update(Checker *checker, WgslNode *node) {
             checker_type_name(checker, node->type), checker_type_name(checker, target->type));
 }
 
-// ---- Calls and control flow
-// ----------------------------------------------------------------------
+// ---- Calls and control flow --------------------------------------------------------------------
 
 static void checker_call_statement(Checker *checker, WgslNode *node) {
     const WgslNode *call = &checker->nodes[node->a];
@@ -219,10 +216,7 @@ void checker_statement(Checker *checker, WgslNode *node) {
     case WGSL_EVALUATE: checker_value(checker, node->a); break;
     case WGSL_PARSED_CALL_STATEMENT: checker_call_statement(checker, node); break;
     case WGSL_RETURN: checker_return(checker, node); break;
-    case WGSL_DISCARD:
-        checker->uses |= WGSL_USES_DISCARD;
-        checker_bar_stages(checker, CHECKER_VERTEX | CHECKER_COMPUTE, node);
-        break;
+    case WGSL_DISCARD: checker_bar_stages(checker, CHECKER_VERTEX | CHECKER_COMPUTE, node); break;
     case WGSL_IF:
     case WGSL_ELSE_IF:
     case WGSL_WHILE:

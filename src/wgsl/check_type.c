@@ -43,13 +43,10 @@ void checker_type_limits(const Checker *checker, Type type, Span span) {
     const UmberLimits *limits = &checker->context->limits;
     if (info->depth > limits->nesting)
         context_fail_limit(checker->context, span, "the nesting of this type", limits->nesting);
-    size_t size_limit = min_u32(saturate_u32(limits->type_size), UINT32_MAX - 1); // sizes saturate
-    if (info->size > size_limit)
-        context_fail_limit(checker->context, span, "the size of this type, in bytes,", size_limit);
+    wgsl_check_type_size(checker->pool, type, span);
 }
 
-// ---- What a type may be used for
-// -----------------------------------------------------------------
+// ---- What a type may be used for ---------------------------------------------------------------
 
 // The innermost member on a way to what the type holds, or NULL.
 static const Member *checker_member_holding(const Checker *checker, Type type, uint32_t holds) {
@@ -58,7 +55,8 @@ static const Member *checker_member_holding(const Checker *checker, Type type, u
         const TypeInfo *info = type_info(checker->pool, type);
         type = info->element;
         if (info->kind != KIND_STRUCT) continue;
-        for (member = info->members; !(checker_holds(checker, member->type) & holds);)
+        member = info->members;
+        while (!(checker_holds(checker, member->type) & holds))
             member++;
         type = member->type;
     }
@@ -188,8 +186,7 @@ void checker_space_and_access(Checker *checker, uint32_t space_node, uint32_t ac
         context_fail(checker->context, span, "'storage' must be 'read' or 'read_write'");
 }
 
-// ---- Members
-// -------------------------------------------------------------------------------------
+// ---- Members -----------------------------------------------------------------------------------
 
 void checker_index_members(Checker *checker, Type type, const WgslField *fields) {
     uint32_t count = type_info(checker->pool, type)->count;
@@ -223,8 +220,7 @@ uint32_t checker_find_member(Checker *checker, Type type, uint32_t symbol_id) {
     return index;
 }
 
-// ---- Type generators
-// -----------------------------------------------------------------------------
+// ---- Type generators ---------------------------------------------------------------------------
 
 // The number of an array's elements or a buffer's bytes, or 0 with its override expression.
 static uint32_t checker_count(Checker *checker, uint32_t index, const char *subject,
@@ -270,7 +266,7 @@ static Type checker_array_type(Checker *checker, const uint32_t *arguments, uint
 static Type checker_buffer_type(Checker *checker, uint32_t argument) {
     uint32_t open_count = 0;
     uint32_t size = checker_count(checker, argument, "a buffer's size", &open_count);
-    uint32_t unit = checker->module->features & UMBER_WGSL_F16 ? 2 : 4;
+    uint32_t unit = wgsl_buffer_unit(checker->module);
     if (size % unit)
         context_fail(checker->context, checker->nodes[argument].span,
                      "a buffer's size must be a multiple of %u, not %u", unit, size);

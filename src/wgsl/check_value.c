@@ -24,8 +24,7 @@ void checker_load(Checker *checker, WgslNode *node) {
                          : "use a part of it, or take its address with '&'");
 }
 
-// ---- Automatic conversion
-// ------------------------------------------------------------------------
+// ---- Automatic conversion ----------------------------------------------------------------------
 
 static bool checker_scalar_converts(Scalar from, Scalar to) {
     if (from == SCALAR_ABSTRACT_INT) return to > SCALAR_BOOL;
@@ -145,8 +144,7 @@ void checker_fail_type(const Checker *checker, const WgslNode *node, Type wanted
                  checker_type_name(checker, node->type), hint);
 }
 
-// ---- Constant evaluation
-// -------------------------------------------------------------------------
+// ---- Constant evaluation -----------------------------------------------------------------------
 
 void checker_fail_time(const Checker *checker, const WgslNode *node, WgslTime latest,
                        const char *subject) {

@@ -87,7 +87,7 @@ typedef struct {
     ARRAY(CheckerConversions) conversions; // by the index of the constant
     ARRAY(CheckerEntry) entries;
     Table entry_table;
-    uint32_t last_domain;
+    uint32_t added_domains;
     // Work that a short source could multiply, and that therefore has a limit.
     uint64_t converted_scalars, interface_size;
 } Checker;
@@ -113,11 +113,11 @@ _Noreturn void checker_fail_meaning(Checker *checker, const WgslNode *node, cons
 // Reads an address space and perhaps an access mode, which may be 0.
 void checker_space_and_access(Checker *checker, uint32_t space_node, uint32_t access_node,
                               uint8_t *space, uint8_t *access);
-// Whether a variable in this address space may have the type.
+// Fails unless a variable in this address space may have the type.
 void checker_store_type(Checker *checker, Type type, AddressSpace space, Access access, Span span);
-// Whether a view into a buffer may have the type.
+// Fails unless a view into a buffer may have the type.
 void checker_view_type(Checker *checker, Type type, AddressSpace space, Span span);
-// Whether an array's element or a struct's member may have the type.
+// Fails unless an array's element or a struct's member may have the type.
 void checker_part_type(const Checker *checker, Type type, bool may_be_runtime_array, Span span,
                        const char *subject);
 void checker_type_limits(const Checker *checker, Type type, Span span);
@@ -202,7 +202,7 @@ static inline void checker_bar_stages(Checker *checker, uint8_t stages, const Wg
 }
 
 static inline uint32_t checker_new_domain(Checker *checker) {
-    return CHECKER_DOMAINS + checker->last_domain++;
+    return CHECKER_DOMAINS + checker->added_domains++;
 }
 
 static inline const char *checker_type_name(const Checker *checker, Type type) {
@@ -257,6 +257,10 @@ static inline void checker_known_by(const Checker *checker, const WgslNode *valu
 
 static inline bool checker_is_concrete_integer(Type type) {
     return type == TYPE_I32 || type == TYPE_U32;
+}
+
+static inline bool checker_is_number_or_vector(Type type) {
+    return CHECKER_NUMBERS >> type_scalar(type) & 1 && !type_is_matrix(type);
 }
 
 // The node as an i32 or a u32.

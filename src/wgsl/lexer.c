@@ -137,8 +137,7 @@ static ALWAYS_INLINE void lexer_load_head(const uint8_t *text, uint32_t length, 
     head[1] = lexer_load_u64(text + 8) & lexer_load_u64(mask + 8);
 }
 
-// ---- Sixteen bytes at a time
-// ---------------------------------------------------------------------
+// ---- Sixteen bytes at a time -------------------------------------------------------------------
 //
 // Each function gives a bit for each byte: is it a letter or digit, a blank, or printable.
 
@@ -236,8 +235,7 @@ static inline const uint8_t *lexer_skip_printable(const uint8_t *text, char exce
     return text + trailing_zeros(~bits);
 }
 
-// ---- Unicode and comments
-// ------------------------------------------------------------------------
+// ---- Unicode and comments ----------------------------------------------------------------------
 
 // Reads one code point and moves past it. Fails on a NUL and on bytes that are not UTF-8.
 static uint32_t lexer_decode(const Lexer *lexer, const uint8_t **text) {
@@ -296,8 +294,7 @@ static const uint8_t *lexer_check_encoding(const Lexer *lexer) {
     return text + utf8_mark_length(text, (size_t)(lexer->source_end - text));
 }
 
-// ---- Names
-// ---------------------------------------------------------------------------------------
+// ---- Names -------------------------------------------------------------------------------------
 
 // Adds the name that a probe for `hash` did not find before `position`.
 static NEVER_INLINE uint32_t lexer_add_symbol(Lexer *lexer, const uint8_t *text, uint32_t length,
@@ -371,8 +368,7 @@ static NEVER_INLINE const uint8_t *lexer_read_unusual_name(Lexer *lexer, const u
     return end;
 }
 
-// ---- Literals
-// ------------------------------------------------------------------------------------
+// ---- Literals ----------------------------------------------------------------------------------
 
 static Value lexer_suffixed_float(const Lexer *lexer, const WgslNumber *number, Span span) {
     Scalar scalar = number->suffix == 'f' ? SCALAR_F32 : SCALAR_F16;
@@ -444,8 +440,7 @@ static NEVER_INLINE const uint8_t *lexer_read_number(Lexer *lexer, const uint8_t
     return end;
 }
 
-// ---- Operators and template lists (WGSL 3.9)
-// -----------------------------------------------------
+// ---- Operators and template lists (WGSL 3.9) ---------------------------------------------------
 
 const char *wgsl_operator_spelling(uint32_t kind) {
     static const char spellings[][3] = {"!",  "~", "*",  "/",  "%",  "+", "-", "-", "<<", ">>", "<",
@@ -510,8 +505,7 @@ static NEVER_INLINE const uint8_t *lexer_read_operator(Lexer *lexer, const uint8
     return text + 1;
 }
 
-// ---- The whole source
-// ----------------------------------------------------------------------------
+// ---- The whole source --------------------------------------------------------------------------
 
 // Reads what starts with no character of WGSL's ASCII.
 static NEVER_INLINE const uint8_t *lexer_read_other(Lexer *lexer, const uint8_t *begin,

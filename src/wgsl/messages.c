@@ -1,4 +1,4 @@
-// Messages that both the parser and the checker give.
+// Messages that the parser, the checker and selection have in common.
 #include "wgsl/messages.h"
 
 void wgsl_fail_with_note(Context *context, Span note_span, const char *note, Span span,
@@ -21,6 +21,14 @@ void wgsl_fail_feature(const WgslModule *module, UmberWgslFeature feature, Span 
                      extension);
     context_fail(context, span, "%s needs the language feature '%s', which is not allowed here",
                  what, wgsl_spelling(WORD_FEATURE, feature));
+}
+
+void wgsl_check_type_size(const Pool *pool, Type type, Span span) {
+    Context *context = pool->context;
+    size_t limit =
+        min_u32(saturate_u32(context->limits.type_size), UINT32_MAX - 1); // sizes saturate
+    if (type_info(pool, type)->size > limit)
+        context_fail_limit(context, span, "the size of this type, in bytes,", limit);
 }
 
 void wgsl_consider_words(Suggestion *suggestion, WgslWordRole role) {

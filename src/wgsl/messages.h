@@ -1,4 +1,4 @@
-// Messages that both the parser and the checker give.
+// Messages that the parser, the checker and selection have in common.
 #ifndef UMBER_WGSL_MESSAGES_H
 #define UMBER_WGSL_MESSAGES_H
 
@@ -22,6 +22,9 @@ static inline void wgsl_require(const WgslModule *module, UmberWgslFeature featu
                                 const char *what) {
     if (!(module->features & feature)) wgsl_fail_feature(module, feature, span, what);
 }
+
+// Fails if the type is larger than the context's limit.
+void wgsl_check_type_size(const Pool *pool, Type type, Span span);
 
 void wgsl_consider_words(Suggestion *suggestion, WgslWordRole role);
 // Knows what WGSL calls some types and functions of HLSL and GLSL.

@@ -89,8 +89,7 @@ typedef struct {
     uint32_t shape; // SHAPE_COUNT until it is known
 } OverloadBinding;
 
-// ---- Matching
-// ------------------------------------------------------------------------------------
+// ---- Matching ----------------------------------------------------------------------------------
 
 // The allowed scalar that `scalar` converts to with the lowest rank, or SCALAR_NONE.
 static Scalar overload_nearest_scalar(Scalar scalar, uint32_t allowed) {
@@ -164,8 +163,7 @@ static Type overload_result(Checker *checker, const Overload *overload, Overload
                               type);
 }
 
-// ---- The message
-// ---------------------------------------------------------------------------------
+// ---- The message -------------------------------------------------------------------------------
 
 const char *checker_scalar_choices(const Checker *checker, uint32_t scalars) {
     Buffer text = {.context = checker->context};

@@ -136,9 +136,9 @@ static bool parser_is_prefix(uint32_t kind) {
 
 static uint32_t parser_add_prefix(Parser *parser, uint32_t token_kind, uint32_t begin,
                                   uint32_t operand) {
-    uint32_t kind = token_kind == TOKEN_STAR  ? WGSL_DEREFERENCE
-                    : token_kind == TOKEN_AND ? WGSL_ADDRESS_OF
-                                              : WGSL_UNARY;
+    uint32_t kind = WGSL_UNARY;
+    if (token_kind == TOKEN_STAR) kind = WGSL_DEREFERENCE;
+    if (token_kind == TOKEN_AND) kind = WGSL_ADDRESS_OF;
     uint32_t node = parser_add_node(parser, kind, operand, 0, parser_span_from(parser, begin));
     if (kind == WGSL_UNARY) parser->nodes[node].op = (uint16_t)token_kind;
     return node;

@@ -8,8 +8,7 @@ typedef struct {
 
 static uint8_t parser_statement(Parser *parser);
 
-// ---- Scopes
-// --------------------------------------------------------------------------------------
+// ---- Scopes ------------------------------------------------------------------------------------
 
 static ParserScope parser_open_scope(Parser *parser) {
     ParserScope outer = {parser->bindings.count, parser->scope_first_local};
@@ -38,8 +37,7 @@ uint32_t parser_declare_local(Parser *parser, uint32_t name, Span span, WgslLoca
     return symbol->local;
 }
 
-// ---- Blocks
-// --------------------------------------------------------------------------------------
+// ---- Blocks ------------------------------------------------------------------------------------
 
 static uint8_t parser_sequence(uint8_t first, uint8_t second) {
     return first & WGSL_MAY_GO_ON ? (first & ~WGSL_MAY_GO_ON) | second : first;
@@ -97,8 +95,7 @@ uint8_t parser_function_body(Parser *parser) {
     return parser_block_in_scope(parser, (ParserScope){0, 0});
 }
 
-// ---- Simple statements
-// ---------------------------------------------------------------------------
+// ---- Simple statements -------------------------------------------------------------------------
 
 uint32_t parser_type_and_value(Parser *parser, uint32_t *type, bool needs_value) {
     *type = parser_accept(parser, TOKEN_COLON) ? parser_type(parser) : 0;
@@ -115,12 +112,15 @@ static void parser_local_declaration(Parser *parser) {
     uint32_t type;
     uint32_t initializer = parser_type_and_value(parser, &type, keyword != TOKEN_VAR);
 
-    WgslLocalKind local_kind = keyword == TOKEN_LET   ? WGSL_LOCAL_LET
-                               : keyword == TOKEN_VAR ? WGSL_LOCAL_VAR
-                                                      : WGSL_LOCAL_CONST;
-    uint32_t kind = keyword == TOKEN_LET   ? WGSL_LET
-                    : keyword == TOKEN_VAR ? WGSL_VAR
-                                           : WGSL_PARSED_CONST;
+    WgslLocalKind local_kind = WGSL_LOCAL_CONST;
+    uint32_t kind = WGSL_PARSED_CONST;
+    if (keyword == TOKEN_LET) {
+        local_kind = WGSL_LOCAL_LET;
+        kind = WGSL_LET;
+    } else if (keyword == TOKEN_VAR) {
+        local_kind = WGSL_LOCAL_VAR;
+        kind = WGSL_VAR;
+    }
     uint32_t local = parser_declare_local(parser, name->value, wgsl_token_span(name), local_kind);
     uint32_t node = parser_add_node(parser, kind, local, initializer, wgsl_token_span(name));
     parser->nodes[node].syntax = type;
@@ -207,8 +207,7 @@ static uint8_t parser_continue(Parser *parser, Span span) {
     return WGSL_MAY_CONTINUE;
 }
 
-// ---- Control flow
-// --------------------------------------------------------------------------------
+// ---- Control flow ------------------------------------------------------------------------------
 
 // Adds a statement's next marker, at the token that was read last, and links the one before to it.
 static uint32_t parser_next_marker(Parser *parser, uint32_t previous, WgslKind kind, uint32_t a) {
@@ -429,8 +428,7 @@ static uint8_t parser_loop(Parser *parser, WgslTokenKind keyword, Span span) {
     return parser_end(parser, marker, WGSL_END_LOOP, loop.marker, behaviors);
 }
 
-// ---- Any statement
-// -------------------------------------------------------------------------------
+// ---- Any statement -----------------------------------------------------------------------------
 
 static uint8_t parser_statement_with_attributes(Parser *parser) {
     uint8_t outer_severities = parser->severities;

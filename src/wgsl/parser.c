@@ -55,8 +55,7 @@ static bool parser_has_more(Parser *parser, WgslTokenKind closer) {
     return parser_accept(parser, TOKEN_COMMA) && parser->token->kind != closer;
 }
 
-// ---- Diagnostic filters (WGSL 2.3)
-// ---------------------------------------------------------------
+// ---- Diagnostic filters (WGSL 2.3) -------------------------------------------------------------
 
 static void parser_record_filter(Parser *parser, ParserFilter filter) {
     uint32_t hash = hash_word(filter.list, (uint64_t)filter.symbols[0] << 32 | filter.symbols[1]);
@@ -103,8 +102,7 @@ static void parser_filter(Parser *parser, uint32_t list) {
     }
 }
 
-// ---- Attributes
-// ----------------------------------------------------------------------------------
+// ---- Attributes --------------------------------------------------------------------------------
 
 static void parser_attribute_arguments(Parser *parser, WgslAttribute *attribute) {
     uint32_t *arguments = attribute->arguments;
@@ -166,8 +164,7 @@ void wgsl_fail_attribute(const WgslSyntax *syntax, WgslAttributes attributes, ui
                  wgsl_spelling(WORD_ATTRIBUTE, attribute->kind), subject);
 }
 
-// ---- Declarations
-// --------------------------------------------------------------------------------
+// ---- Declarations ------------------------------------------------------------------------------
 
 static void parser_declared_name(Parser *parser, WgslDeclaration *declaration) {
     const WgslToken *name = parser_expect(parser, TOKEN_NAME, "a name");
@@ -325,8 +322,7 @@ static void parser_declaration(Parser *parser) {
     parser->severities = module_severities;
 }
 
-// ---- Directives and the module
-// -------------------------------------------------------------------
+// ---- Directives and the module -----------------------------------------------------------------
 
 static void parser_feature_list(Parser *parser, WgslWordRole role, const char *what,
                                 uint32_t allowed) {

@@ -1,8 +1,8 @@
 // Selection of declarations: what an entry point reaches, its overrides, globals and functions.
 #include "wgsl/select.h"
 
-#include "base/spelling.h"
 #include "ir/fold.h"
+#include "wgsl/messages.h"
 #include "wgsl/selector.h"
 #include "wgsl/uses.h"
 
@@ -48,11 +48,17 @@ static Type select_buffer_type(Selector *selector, uint32_t size_node) {
     Value size = select_positive(selector, size_node, "the size of a buffer");
     if (!value_is_constant(size)) return type_buffer(selector->pool, 0, size);
     uint32_t bytes = (uint32_t)constant_bits(selector->pool, size);
-    uint32_t unit = selector->module->features & UMBER_WGSL_F16 ? 2 : 4;
+    uint32_t unit = wgsl_buffer_unit(selector->module);
     if (bytes % unit != 0)
         context_fail(selector->context, selector->module->nodes[size_node].span,
                      "the size of a buffer must be a multiple of %u, but is %u", unit, bytes);
     return type_buffer(selector->pool, bytes, 0);
+}
+
+static Type select_array_type(Selector *selector, Type element, uint32_t count_node) {
+    Value count = select_positive(selector, count_node, "the element count of an array");
+    if (!value_is_constant(count)) return type_open_array(selector->pool, element, count);
+    return type_array(selector->pool, element, (uint32_t)constant_bits(selector->pool, count));
 }
 
 Type select_type(Selector *selector, Type type) {
@@ -64,10 +70,11 @@ Type select_type(Selector *selector, Type type) {
                                        : type_pointer(pool, info.space, element, info.access);
     }
     if (!info.open_count) return type;
-    if (info.kind == KIND_BUFFER) return select_buffer_type(selector, info.open_count);
-    Value count = select_positive(selector, info.open_count, "the element count of an array");
-    if (!value_is_constant(count)) return type_open_array(pool, info.element, count);
-    return type_array(pool, info.element, (uint32_t)constant_bits(pool, count));
+    Type settled = info.kind == KIND_BUFFER
+                       ? select_buffer_type(selector, info.open_count)
+                       : select_array_type(selector, info.element, info.open_count);
+    wgsl_check_type_size(pool, settled, selector->module->nodes[info.open_count].span);
+    return settled;
 }
 
 // ---- Overrides ---------------------------------------------------------------------------------
@@ -83,11 +90,8 @@ static _Noreturn void select_fail_unknown_override(const Selector *selector, Tex
         if (select_declaration(selector, i)->kind == WGSL_DECLARE_OVERRIDE)
             suggestion_consider(&suggestion,
                                 select_name_of(selector, select_declaration(selector, i)));
-    if (suggestion.nearest.length)
-        context_fail(selector->context, NO_SPAN,
-                     "there is no override '%.*s'; did you mean '%.*s'?", TEXT_ARGUMENTS(key),
-                     TEXT_ARGUMENTS(suggestion.nearest));
-    context_fail(selector->context, NO_SPAN, "there is no override '%.*s'", TEXT_ARGUMENTS(key));
+    context_fail(selector->context, NO_SPAN, "there is no override '%.*s'%s", TEXT_ARGUMENTS(key),
+                 wgsl_suggestion_text(selector->context, &suggestion));
 }
 
 // Holds each override's declaration under its name, and under its id.
@@ -231,9 +235,8 @@ static Function *select_body(Selector *selector, uint32_t index, bool names_stat
     Function *function =
         function_new(selector->shader, select_name_of(selector, declaration), declaration->type);
     function->span = declaration->span;
-    function_reserve(selector->context, function,
-                     declaration->parameter_count + declaration->end_node - declaration->body_node +
-                         1);
+    uint32_t node_count = declaration->end_node - declaration->body_node;
+    function_reserve(selector->context, function, declaration->parameter_count + node_count + 1);
 
     for (uint32_t i = 0; i < declaration->parameter_count; i++) {
         Type type = select_type(selector, parameters[i].type); // may use the builder

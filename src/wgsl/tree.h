@@ -157,9 +157,8 @@ typedef enum {
 enum {
     WGSL_USES_BARRIER = 1 << 0, // workgroupUniformLoad too
     WGSL_USES_DERIVATIVE = 1 << 1,
-    WGSL_USES_SUBGROUP = 1 << 2, // quads too
-    WGSL_USES_DISCARD = 1 << 3,
-    WGSL_USES_POINTER_ARGUMENT = 1 << 4, // passes a pointer to a user's function
+    WGSL_USES_SUBGROUP = 1 << 2,         // quads too
+    WGSL_USES_POINTER_ARGUMENT = 1 << 3, // passes a pointer to a user's function
 };
 
 typedef struct {
@@ -257,6 +256,11 @@ static inline uint32_t wgsl_required_alignment(const WgslModule *module, Type ty
                      !(module->features & UMBER_WGSL_UNIFORM_BUFFER_STANDARD_LAYOUT) &&
                      (info->kind == KIND_ARRAY || info->kind == KIND_STRUCT);
     return max_u32(info->align, is_padded ? 16 : 1);
+}
+
+// What a buffer's size must be a multiple of.
+static inline uint32_t wgsl_buffer_unit(const WgslModule *module) {
+    return module->features & UMBER_WGSL_F16 ? 2 : 4;
 }
 
 // Where an expression starts: the nodes from there to `root` compute it.

@@ -493,7 +493,6 @@ static void uniformity_begin_function(Uniformity *analysis, const WgslDeclaratio
 }
 
 void uniformity_build_graph(Uniformity *analysis, const WgslDeclaration *function) {
-
     uniformity_begin_function(analysis, function);
     for (uint32_t index = function->body_node; index < function->end_node;) {
         if (uniformity_visit(analysis, index++)) continue;
