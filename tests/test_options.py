@@ -446,7 +446,7 @@ def test_what_wgsl_cannot_express_is_refused():
     glsl = """#version 450
     layout(local_size_x = 4) in;
     void main() { if (gl_LocalInvocationIndex < 8) barrier(); }"""
-    with pytest.raises(umber.Error, match="WGSL cannot express this shader: .*uniform"):
+    with pytest.raises(umber.Error, match="WGSL cannot express this module: .*uniform"):
         umber.compile(khronos.glslang_spirv(glsl, "compute"), target="wgsl")
 
 

@@ -92,7 +92,11 @@ def test_damaged_real_shaders_get_tints_verdict_and_valid_code(microsoft, dawn):
         source = damaged(point.source, f"{point}{seed}")
         errors = [message for message in dawn.messages(source) if message["type"] == "error"]
         verdict = umber.check(source)
-        assert verdict.ok == (not errors), verdict.report or errors
+        # Tint takes `00f`, which the grammar does not have.
+        is_grammatical = not re.search(
+            r"(?<![\w.])0\d+[fh]\b", re.sub(r"//.*|\de[-+]", "e", source)
+        )
+        assert verdict.ok == (not errors and is_grammatical), verdict.report or errors
         if container := compile_damaged(point, seed):
             microsoft.validate(container)
 
