@@ -62,9 +62,12 @@ function(umber_add_objects name)
     list(TRANSFORM UMBER_WITHOUT PREPEND UMBER_NO_ OUTPUT_VARIABLE omissions)
     target_compile_definitions(${name} PRIVATE ${omissions} ${ARGN}
         $<$<OR:$<BOOL:${UMBER_VALIDATE_IR}>,$<CONFIG:Debug>>:UMBER_VALIDATE_IR>)
-    # GCC's padding and copying of blocks would add 50 KB to the library, and no speed.
+    # GCC's padding, copying of blocks and eager inlining would add 100 KB, and little speed.
     set(compact -fno-align-functions -fno-align-jumps -fno-align-loops -fno-align-labels
-        -freorder-blocks-algorithm=simple)
+        -freorder-blocks-algorithm=simple -fno-inline-functions)
+    if(NOT WIN32) # where longjmp needs unwind tables; elsewhere only debuggers do
+        list(APPEND compact $<$<CONFIG:Release>:-fno-asynchronous-unwind-tables>)
+    endif()
     target_compile_options(${name} PRIVATE "$<$<C_COMPILER_ID:GNU>:${compact}>")
     set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON EXCLUDE_FROM_ALL ON)
 endfunction()

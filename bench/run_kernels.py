@@ -34,22 +34,20 @@ class Noise(Texture):
         self.__dict__["data"] = random.Random(0).randbytes(self.byte_count)
 
 
-def measure(host: Path, warm_up: Pass, jobs: list[Pass]) -> list[tuple[Timing, dict[object, int]]]:
-    """In a process of its own, so that the driver's cache in memory is empty too."""
+def measure(host: Path, warm_up: Pass, work: Pass) -> tuple[Timing, dict[object, int]]:
+    """In a process of its own: earlier jobs would fill the cache and change the times."""
     with Vkd3d(host) as device:
         device.run(warm_up)
-        all_results = (device.run(replace(work, repeats=REPEATS)) for work in jobs)
-        return [
-            (results.timings[0], {resource: hash(data) for resource, data in results.items()})
-            for results in all_results
-        ]
+        results = device.run(replace(work, repeats=REPEATS))
+    return results.timings[0], {resource: hash(data) for resource, data in results.items()}
 
 
 def main() -> None:
     folder = Path(__file__).resolve().parent
     warm_up, names, *compilers = pickle.loads((folder / "jobs.pickle").read_bytes())
     rounds = [
-        [measure(folder / "host", warm_up, jobs) for jobs in compilers] for _ in range(ROUNDS)
+        [[measure(folder / "host", warm_up, work) for work in jobs] for jobs in compilers]
+        for _ in range(ROUNDS)
     ]
     print("| Kernel | Run, ms | DXC's | Ratio | Create, ms | DXC's | Ratio | Same bits |")
     print("|---|" + "--:|" * 7)

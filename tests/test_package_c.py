@@ -165,9 +165,8 @@ def test_the_library_is_under_a_megabyte(tmp_path):
 
 
 @pytest.mark.conformance
-def test_wgsl_to_dxil_alone_built_for_size_is_under_half_a_megabyte(tmp_path):
+def test_wgsl_to_dxil_alone_is_under_half_a_megabyte(tmp_path):
     parts = "SPIRV_READER;HLSL_WRITER;SPIRV_WRITER;GLSL_WRITER;WGSL_WRITER"
-    settings = [f"-DUMBER_WITHOUT={parts}", "-DCMAKE_BUILD_TYPE=MinSizeRel"]
-    run(tmp_path, "cmake", "-S", umber.ROOT, "-B", ".", *settings)
+    run(tmp_path, "cmake", "-S", umber.ROOT, "-B", ".", f"-DUMBER_WITHOUT={parts}")
     run(tmp_path, "cmake", "--build", ".", "--target", "umber_shared")
     assert stripped_size("libumber.so", tmp_path) < 500_000

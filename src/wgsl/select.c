@@ -132,7 +132,7 @@ static void select_given_overrides(Selector *selector) {
         if (selector->declarations[index])
             context_fail(selector->context, declaration->span,
                          "override '%.*s' is given two values", TEXT_ARGUMENTS(name));
-        FoldError error;
+        FoldError error = {0};
         selector->declarations[index] =
             fold_host_number(selector->pool, type_scalar(declaration->type), given->value, &error);
         if (!selector->declarations[index])
