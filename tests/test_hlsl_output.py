@@ -223,6 +223,16 @@ def test_signed_arithmetic_is_not_assumed_never_to_overflow(microsoft, interpret
     scene.check(interpreted)
 
 
+@pytest.mark.parametrize(
+    "value", ["subgroupInclusiveAdd(v.x)", "subgroupInclusiveMul(v.x)", "dot(v, v)", "abs(v.x)"]
+)
+def test_signed_builtins_are_not_assumed_never_to_overflow(microsoft, value):
+    wgsl = f"""enable subgroups;
+    @group(0) @binding(0) var<storage, read_write> v: vec4i;
+    {MAIN} {{ v.x = {value}; }}"""
+    assert " nsw " not in microsoft.disassemble(compile_hlsl(microsoft, hlsl(wgsl)))
+
+
 @pytest.mark.parametrize("fast_math", [False, True])
 def test_floats_are_strict_without_a_flag_to_dxc(microsoft, fast_math):
     wgsl = """@group(0) @binding(0) var<storage, read_write> cells: array<f32>;

@@ -184,7 +184,9 @@ Value expand_inst(Builder *ir, TargetHasOp *has, const void *target, const Inst 
     TargetExpander self = {{ir->pool, ir, expand_emit_step}, has, target};
     Value fields[3] = {inst->a, inst->b, inst->c};
     uint16_t outer_flags = ir->flags;
-    ir->flags |= INST_UNGUARDED | (inst->flags & INST_PRECISE);
+    ir->flags |= inst->flags & INST_PRECISE;
+    // A remainder's steps stay within its dividend. Others, such as a scan's, may have to wrap.
+    if (inst->op == OP_REMAINDER) ir->flags |= INST_UNGUARDED;
     Value value = expand_op(&self.expander, inst->op, inst->type,
                             op_operands(inst->op) == OPERANDS_LIST ? list : fields);
     ir->flags = outer_flags;

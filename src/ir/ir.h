@@ -118,7 +118,7 @@ typedef enum {
 typedef enum { FENCE_WORKGROUP = 1, FENCE_DEVICE = 2 } Fence;
 
 enum {
-    INST_UNGUARDED = 1 << 0,   // needs none of WebGPU's guards: it is a guard, or proved safe
+    INST_UNGUARDED = 1 << 0,   // needs none of WebGPU's guards; signed arithmetic never overflows
     INST_DEFAULT = 1 << 1,     // of a CASE, which may have selectors as well
     INST_NO_UNROLL = 1 << 2,   // of a LOOP
     INST_NON_UNIFORM = 1 << 3, // of an INDEX into descriptors: it may differ between invocations
