@@ -11,6 +11,7 @@ import pytest
 import umber
 from judges import corpora, khronos
 from judges.jobs import Binding, Buffer, Dispatch, Draw, Shader, Target, Texture
+from text_routes import compile_hlsl
 
 judged = pytest.mark.judged
 
@@ -347,6 +348,36 @@ def test_rarer_features_give_valid_dxil(file, microsoft):
     code = umber.compile(khronos.glslang_spirv(text, stage, "vulkan1.2")).code
     microsoft.validate(code)
     assert re.search(text.splitlines()[0].removeprefix("// DXIL: "), microsoft.disassemble(code))
+
+
+def test_rarer_comparisons_give_valid_hlsl(microsoft):
+    text = next(file for file in VALIDATED if file.name == "comparisons.frag").read_text()
+    output = umber.compile(khronos.glslang_spirv(text, "fragment"), target="hlsl")
+    listing = microsoft.disassemble(compile_hlsl(microsoft, output))
+    assert all(f"sampleCmp{form}." in listing for form in ("Level", "Grad", "Bias"))
+
+
+def with_barycentrics(value):
+    text = f"""#extension GL_EXT_fragment_shader_barycentric : require
+    layout(location = 0) out vec3 colour;
+    void main() {{ colour = {value}; }}"""
+    return glsl("fragment", text)
+
+
+@judged
+@pytest.mark.parametrize("name", ["BaryCoord", "BaryCoordNoPersp"])
+def test_barycentrics_keep_their_kind(name):
+    module = with_barycentrics(f"gl_{name}EXT")
+    assert f"BuiltIn {name}KHR" in khronos.spirv_dis(umber.compile(module, target="spirv").code)
+    text = umber.compile(module, target="glsl", glsl_version="450").text
+    khronos.glslang_check(text, "fragment")
+    assert f" = gl_{name}EXT;" in text
+
+
+@judged
+def test_barycentrics_of_both_kinds_are_refused():
+    message = refusal(with_barycentrics("gl_BaryCoordEXT - gl_BaryCoordNoPerspEXT"))
+    assert "both with and without perspective" in str(message)
 
 
 @judged

@@ -153,6 +153,11 @@ def test_as_spirv(name, lavapipe):
     assert not spirv_refusals({str(i): output for i, output in enumerate(route.outputs)})
 
 
+def test_odd_layouts_as_wgsl(dawn):
+    text = umber.compile(module_of("layouts.comp"), target="wgsl").text
+    assert [message for message in dawn.messages(text) if message["type"] == "error"] == []
+
+
 class ByWayOfDxc(Route):
     def __init__(self, route):
         super().__init__(route.device, target="hlsl")

@@ -12,10 +12,9 @@ static void glsl_put_zeroing_of(Printer *printer, Buffer *place, Type type) {
         put_format(printer, "\t%t = %v;\n", (Text){place->data, (uint32_t)length}, zero);
     } else if (type_kind(printer->pool, type) == KIND_ARRAY) {
         Text index = names_claim_local(&printer->names, (Text){0});
-        Type row = glsl_row_type(printer, type);
         put_format(printer, "\tfor (int %t = 0; %t < %u; %t++) {\n", index, index, count, index);
         buffer_format(place, "[%.*s]", TEXT_ARGUMENTS(index));
-        glsl_put_zeroing_of(printer, place, row ? row : type_element(printer->pool, type));
+        glsl_put_zeroing_of(printer, place, glsl_printed_element(printer, type));
         put_close(printer);
     } else {
         for (uint32_t i = 0; i < count; i++) {

@@ -62,6 +62,9 @@ static Text *glsl_name_varyings(Printer *printer, const Varyings *varyings, bool
             glsl_require(printer, is_output ? builtin->output_feature : builtin->input_feature,
                          printer->shader->entry->span);
             names[i] = text_from(is_output ? builtin->output : builtin->input);
+            if (varying->io.builtin == BUILTIN_BARYCENTRICS &&
+                varying->io.interpolation == INTERPOLATE_LINEAR)
+                names[i] = TEXT_LITERAL("gl_BaryCoordNoPerspEXT");
         } else if (glsl_is_between_stages(printer, is_output) &&
                    !glsl_has(printer, GLSL_VARYING_LOCATIONS)) {
             Text name = text_format(context, "varying%u", varying->io.location);

@@ -233,6 +233,7 @@ static void glsl_put_sample(const GlslTextureCall *call) {
                : form == GLSL_GIVEN_LEVEL  ? "Lod"
                                            : "Grad",
                glsl_offset_suffix(call), least ? "ClampARB" : "", call->image);
+    // A cube array's coordinates fill a vec4, so its reference is an argument of its own.
     bool is_full = call->texture.dimension == DIMENSION_CUBE && call->texture.arrayed;
     glsl_put_coordinates(call, is_full ? 0 : reference);
     if (is_full && reference) put_format(printer, ", %v", reference);

@@ -37,7 +37,8 @@ static GlslTypeState *glsl_type_state(Printer *printer, Type type) {
 
 // ---- Arrays of arrays --------------------------------------------------------------------------
 
-Type glsl_row_type(Printer *printer, Type array) {
+// The struct that each element of `array` is wrapped in, or 0 if none is.
+static Type glsl_row_type(Printer *printer, Type array) {
     Type element = type_element(printer->pool, array);
     if (element < FIXED_TYPE_COUNT || type_kind(printer->pool, element) != KIND_ARRAY ||
         glsl_has(printer, GLSL_ARRAYS_OF_ARRAYS))
@@ -98,7 +99,7 @@ static NEVER_INLINE void glsl_declare_struct(Printer *printer, Type type, Text n
     printer_resume(printer, &diversion, &printer->declarations);
 }
 
-static Type glsl_printed_element(Printer *printer, Type array) {
+Type glsl_printed_element(Printer *printer, Type array) {
     Type row = glsl_row_type(printer, array);
     return row ? row : type_element(printer->pool, array);
 }

@@ -85,8 +85,8 @@ void glsl_put_type(Printer *printer, Type type);
 void glsl_put_declarator(Printer *printer, Type type, Text name);
 // A line for each member of a struct.
 void glsl_put_members(Printer *printer, Type type);
-// The struct that each element of `array` is wrapped in, or 0 if none is.
-Type glsl_row_type(Printer *printer, Type array);
+// The struct that each element of `array` is wrapped in, or if none is, the element itself.
+Type glsl_printed_element(Printer *printer, Type array);
 // Prints what unwraps an element of `array`, if anything must.
 void glsl_put_row_member(Printer *printer, Type array);
 // Part of a constructor of `whole`, wrapped if it must be.

@@ -54,9 +54,8 @@ static void hlsl_put_wrapping(Printer *printer, const Inst *inst, Binding bindin
     Binding own = inst->op == OP_MULTIPLY ? BINDS_AS_PRODUCT : BINDS_AS_SUM;
     bool grouped = put_group(printer, own, binding);
     if (inst->op == OP_NEGATE) {
-        put_format(printer, "%v - ",
-                   constant_zero(printer->pool,
-                                 type_of_scalar(type_scalar(hlsl_unsigned_type(inst->type)))));
+        Scalar scalar = type_scalar(hlsl_unsigned_type(inst->type));
+        put_format(printer, "%v - ", constant_zero(printer->pool, type_of_scalar(scalar)));
         hlsl_put_unsigned(printer, inst->a, BINDS_AS_PRODUCT);
     } else {
         Value scalar = printer_splat_scalar(printer, inst->b);
@@ -272,7 +271,9 @@ static void hlsl_put_cast(Printer *printer, const Inst *inst, Binding binding) {
 
 // Gives false for what needs no more than its spelling.
 static bool hlsl_put_own_form(Printer *printer, const Inst *inst, Binding binding) {
-    static const char *const fences[] = {"", "Group", "Device", "All"};
+    static const char *const fences[] = {[FENCE_WORKGROUP] = "Group",
+                                         [FENCE_DEVICE] = "Device",
+                                         [FENCE_WORKGROUP | FENCE_DEVICE] = "All"};
     switch (inst->op) {
     case OP_LOAD:
         if (!hlsl_is_in_raw_buffer(printer, inst->a)) return false;
@@ -316,9 +317,7 @@ static bool hlsl_put_own_form(Printer *printer, const Inst *inst, Binding bindin
         hlsl_put_intrinsic(printer, hlsl_spellings[inst->op], inst);
         put_char(printer, ')');
         break;
-    case OP_MEMORY_BARRIER:
-        put_format(printer, "%sMemoryBarrier()", fences[inst->b & 3 ? inst->b & 3 : 3]);
-        break;
+    case OP_MEMORY_BARRIER: put_format(printer, "%sMemoryBarrier()", fences[inst->b]); break;
     case OP_IS_HELPER_INVOCATION:
         hlsl_require(printer, 66, 0, "asking whether an invocation is a helper");
         put(printer, "IsHelperLane()");

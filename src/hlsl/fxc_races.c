@@ -55,7 +55,8 @@ static bool race_scan_function(const RaceScan *scan) {
             value = inst->c;
         } else {
             scan->is_same[value] = race_gives_same(scan, inst);
-            has_races |= scan->races[value] = race_is_plain(scan, inst);
+            scan->races[value] = race_is_plain(scan, inst);
+            has_races |= scan->races[value];
         }
     }
     return has_races;

@@ -5,7 +5,7 @@
 // function that takes it apart, which leaves its padding alone.
 #include "hlsl/writer.h"
 
-enum { RAW_ROW_SIZE = 16, RAW_PHASE_UNKNOWN = RAW_ROW_SIZE };
+enum { RAW_PHASE_UNKNOWN = HLSL_ROW_SIZE };
 
 // A place in a buffer: the run-time indices along `pointer`, or in a helper its `_offset`, and then
 // `element_stride` times `_element`, and `offset`.
@@ -44,7 +44,7 @@ static RawAddress raw_address_of(const Printer *printer, Value pointer) {
         } else if (value_is_constant(step->b)) {
             address.offset +=
                 (uint32_t)constant_bits(printer->pool, step->b) * raw_step_stride(printer, step);
-        } else if (raw_step_stride(printer, step) % RAW_ROW_SIZE) {
+        } else if (raw_step_stride(printer, step) % HLSL_ROW_SIZE) {
             address.phase = RAW_PHASE_UNKNOWN;
         }
         pointer = step->a;
@@ -117,7 +117,7 @@ static RawAddress raw_part(const Printer *printer, RawAddress whole, Type type, 
     const TypeInfo *info = type_info(printer->pool, type);
     if (info->kind == KIND_ARRAY) {
         whole.element_stride = info->stride;
-        if (info->stride % RAW_ROW_SIZE) whole.phase = RAW_PHASE_UNKNOWN;
+        if (info->stride % HLSL_ROW_SIZE) whole.phase = RAW_PHASE_UNKNOWN;
     } else if (info->kind == KIND_STRUCT) {
         whole.offset = info->members[index].offset;
     } else {
@@ -197,7 +197,7 @@ static void put_raw_helper_call(Printer *printer, const RawAddress *address, Typ
                                 bool is_store) {
     RawAddress inner = {address->global, address->descriptor, .phase = RAW_PHASE_UNKNOWN};
     if (raw_is_uniform(printer, address) && address->phase != RAW_PHASE_UNKNOWN)
-        inner.phase = (address->phase + address->offset) % RAW_ROW_SIZE;
+        inner.phase = (address->phase + address->offset) % HLSL_ROW_SIZE;
     HlslHelper key = {is_store ? HELPER_STORE : HELPER_LOAD, type, address->global,
                       .variant = 2 * inner.phase + raw_is_non_uniform(printer, address)};
     Text name = hlsl_find_helper(printer, key);
@@ -268,7 +268,7 @@ static bool raw_needs_bitcast(Type type) {
 static void put_raw_load(Printer *printer, const RawAddress *address, Type type) {
     type = raw_plain_type(printer, type);
     bool is_uniform = raw_is_uniform(printer, address);
-    uint32_t component = (address->phase + address->offset) % RAW_ROW_SIZE / 4;
+    uint32_t component = (address->phase + address->offset) % HLSL_ROW_SIZE / 4;
     bool is_direct =
         raw_is_vector_or_scalar(type) &&
         (!is_uniform || (scalar_bits(type_scalar(type)) == 32 &&
@@ -282,7 +282,7 @@ static void put_raw_load(Printer *printer, const RawAddress *address, Type type)
     if (is_uniform) {
         put_raw_buffer(printer, address);
         put_char(printer, '[');
-        put_raw_offset(printer, address, RAW_ROW_SIZE);
+        put_raw_offset(printer, address, HLSL_ROW_SIZE);
         put_format(printer, "].%t", (Text){&"xyzw"[component], type_width(type)});
     } else {
         put_raw_method(printer, address, ".Load", type);
@@ -343,7 +343,7 @@ static void put_raw_size(Printer *printer, const RawAddress *address) {
 void hlsl_put_length(Printer *printer, const Inst *inst) {
     RawAddress address = raw_address_of(printer, inst->a);
     bool is_array = inst->op == OP_ARRAY_LENGTH, is_whole = !value_is_inst(inst->a);
-    put(printer, is_whole ? "(" : is_array ? "((" : "(");
+    put(printer, is_array && !is_whole ? "((" : "(");
     put_raw_size(printer, &address);
     if (!is_whole) {
         put(printer, " - (");

@@ -115,7 +115,10 @@ static Type hlsl_declared_type(const Varying *varying) {
 static Text hlsl_put_varyings(Printer *printer, const Varyings *varyings, bool is_input) {
     HlslWriter *writer = hlsl_writer_of(printer);
     Text *names = NEW(printer->shader->context, Text, varyings->count + 1), type_name = {0};
-    *(is_input ? &writer->input_names : &writer->output_names) = names;
+    if (is_input)
+        writer->input_names = names;
+    else
+        writer->output_names = names;
     names_begin_struct(&printer->names);
     for (uint32_t i = 0; i < varyings->count; i++) {
         const Varying *varying = &varyings->items[i];

@@ -160,9 +160,9 @@ static const char *hlsl_sample_method(Printer *printer, Op op, const Value *slot
 }
 
 static void hlsl_put_bias(Printer *printer, Value bias) {
-    double constant = value_is_constant(bias) ? constant_to_double(printer->pool, bias) : 16;
-    put_format(printer,
-               constant >= -16 && constant <= 15.99 ? ", %v" : ", clamp(%v, -16.0f, 15.99f)", bias);
+    bool is_in_range = value_is_constant(bias) && constant_to_double(printer->pool, bias) >= -16 &&
+                       constant_to_double(printer->pool, bias) <= 15.99;
+    put_format(printer, is_in_range ? ", %v" : ", clamp(%v, -16.0f, 15.99f)", bias);
 }
 
 static void hlsl_put_sample(Printer *printer, const Inst *inst, HlslTexture texture) {

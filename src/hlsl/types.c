@@ -6,7 +6,7 @@
 #include <float.h>
 #include <math.h>
 
-enum { HLSL_ROW_SIZE = 16, HLSL_WORD_SIZE = 4 };
+enum { HLSL_WORD_SIZE = 4 };
 
 // ---- Types -------------------------------------------------------------------------------------
 

@@ -71,8 +71,8 @@ static void hlsl_put_register(Printer *printer, const Global *global) {
 }
 
 static uint32_t hlsl_row_count(const Pool *pool, const Global *global) {
-    Type type = type_element(pool, global_pointer_type(pool, global));
-    return (uint32_t)(align_up(type_info(pool, type)->size, 16) / 16);
+    uint32_t size = type_info(pool, global_contents(pool, global))->size;
+    return (uint32_t)(align_up(size, HLSL_ROW_SIZE) / HLSL_ROW_SIZE);
 }
 
 static void hlsl_put_constant_buffer(Printer *printer, uint32_t index) {

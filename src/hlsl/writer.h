@@ -9,6 +9,7 @@
 #include "text/text.h"
 
 enum { FIRST_DXC_MODEL = 60 };
+enum { HLSL_ROW_SIZE = 16 }; // of a constant buffer, in bytes
 
 // 0 asks for the lowest that DXC has.
 static inline bool hlsl_model_is_for_fxc(uint32_t model) {

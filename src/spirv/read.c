@@ -301,9 +301,9 @@ static void body_read_reachable_functions(Reader *reader) {
     bool *is_reached = NEW(reader->context, bool, count);
     is_reached[module->ids[reader->entry_function].index] = true;
     for (uint32_t i = count; i-- > 0;) {
+        if (!is_reached[module->callees_first[i]]) continue;
         const SpirvFunction *function = &module->functions.items[module->callees_first[i]];
-        for (uint32_t j = 0; is_reached[module->callees_first[i]] && j < function->calls.count;
-             j++) {
+        for (uint32_t j = 0; j < function->calls.count; j++) {
             spirv_seek(&reader->at, module->calls.items[function->calls.first + j]);
             is_reached[spirv_function_index(&reader->at, 3)] = true;
         }

@@ -125,7 +125,7 @@ static Value arithmetic_matrix(Reader *reader) {
     Type column = type_vector(scalar, rows), row = type_vector(scalar, columns);
     switch (op) {
     case SpvOpTranspose:
-        return reader_emit(reader, OP_TRANSPOSE, type_matrix(scalar, rows, columns), matrix, 0);
+        return reader_emit(reader, OP_TRANSPOSE, reader_transposed(type), matrix, 0);
     case SpvOpMatrixTimesScalar:
         return reader_emit(reader, OP_MATRIX_SCALE, type, matrix,
                            reader_value_as(reader, 4, type_of_scalar(scalar)));
@@ -265,7 +265,7 @@ static Value arithmetic_add_saturating(Builder *ir, Value a, Value b) {
     Value sum = ir_binary(ir, OP_ADD, a, b);
     Value is_lower = ir_compare(ir, OP_LESS, sum, a);
     if (!scalar_is_signed(scalar)) return ir_select(ir, is_lower, ir_integer_like(ir, a, -1), sum);
-    int64_t largest = (int64_t)(UINT64_MAX >> (65 - scalar_bits(scalar)));
+    int64_t largest = reader_largest_signed(scalar);
     Value is_negative = ir_compare(ir, OP_LESS, b, ir_integer_like(ir, b, 0));
     Value most = ir_integer_like(ir, a, largest);
     Value bound = ir_select(ir, is_negative, ir_integer_like(ir, a, -largest - 1), most);

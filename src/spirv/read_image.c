@@ -59,8 +59,8 @@ static Value image_floats(Reader *reader, uint32_t word, uint32_t width) {
 
 static Value image_integers(Reader *reader, uint32_t word) {
     Value value = reader_operand(reader, word, OF_INTEGERS);
-    bool is_narrow = scalar_bits(type_scalar(reader_ir_type(reader, value))) != 32;
-    return is_narrow ? ir_convert(&reader->ir, SCALAR_I32, value) : value;
+    bool has_32_bits = scalar_bits(type_scalar(reader_ir_type(reader, value))) == 32;
+    return has_32_bits ? value : ir_convert(&reader->ir, SCALAR_I32, value);
 }
 
 static Value image_offset(Reader *reader, const ImageAccess *access, Value offset) {

@@ -79,10 +79,6 @@ static Type memory_stored_type(Reader *reader, Meaning pointer, Access access) {
     return info->element;
 }
 
-static Type memory_transposed(Type matrix) {
-    return type_matrix(type_scalar(matrix), type_rows(matrix), type_columns(matrix));
-}
-
 static Value memory_load_row_major(Reader *reader, Value pointer, Type stored, Type matrix) {
     Builder *ir = &reader->ir;
     if (type_is_matrix(stored))
@@ -90,16 +86,19 @@ static Value memory_load_row_major(Reader *reader, Value pointer, Type stored, T
     Value rows[4];
     for (uint32_t i = 0; i < type_rows(matrix); i++)
         rows[i] = ir_load(ir, ir_element(ir, pointer, ir_u32(ir, i)));
-    Value transposed = ir_construct(ir, memory_transposed(matrix), rows, type_rows(matrix));
+    Value transposed = ir_construct(ir, reader_transposed(matrix), rows, type_rows(matrix));
     return reader_emit(reader, OP_TRANSPOSE, matrix, transposed, 0);
 }
 
 static void memory_store_row_major(Reader *reader, Value pointer, Type stored, Value matrix) {
     Builder *ir = &reader->ir;
-    Type type = memory_transposed(ir_type(ir, matrix));
+    Type type = reader_transposed(ir_type(ir, matrix));
     Value transposed = reader_emit(reader, OP_TRANSPOSE, type, matrix, 0);
-    if (stored == type) ir_store(ir, pointer, transposed);
-    for (uint32_t i = 0; stored != type && i < type_columns(type); i++) {
+    if (stored == type) {
+        ir_store(ir, pointer, transposed);
+        return;
+    }
+    for (uint32_t i = 0; i < type_columns(type); i++) {
         Value row = ir_extract(ir, transposed, i);
         ir_store(ir, ir_element(ir, pointer, ir_u32(ir, i)), row);
     }

@@ -124,6 +124,10 @@ static inline void spirv_seek(SpirvCursor *at, uint32_t offset) {
     at->op = (SpvOp)(at->words[0] & 0xFFFF);
 }
 
+static inline bool spirv_is_array_type(SpvOp op) {
+    return op == SpvOpTypeArray || op == SpvOpTypeRuntimeArray;
+}
+
 static inline Span spirv_span(const SpirvCursor *at) {
     return (Span){4 * at->offset, 4 * at->count};
 }

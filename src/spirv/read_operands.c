@@ -45,6 +45,14 @@ Type reader_signed_type(Type integers, bool is_signed) {
     return type_with_scalar(integers, scalars[scalar_bits(type_scalar(integers)) / 32][is_signed]);
 }
 
+int64_t reader_largest_signed(Scalar scalar) {
+    return INT64_MAX >> (64 - scalar_bits(scalar));
+}
+
+Type reader_transposed(Type matrix) {
+    return type_matrix(type_scalar(matrix), type_rows(matrix), type_columns(matrix));
+}
+
 Value reader_cast(Reader *reader, Value value, Type type) {
     Type actual = reader_ir_type(reader, value);
     if (actual == type) return value;

@@ -24,6 +24,7 @@ typedef struct {
     uint8_t by_location[STAGE_LOCATION_COUNT], by_builtin[BUILTIN_COUNT];
     uint32_t location; // the next one, within a variable
     uint32_t distance_count;
+    bool has_barycentrics;
     DepthMode depth_mode;
     Inst interpolation; // with an op, the walk fills a copy of an input by it, and has no slots
 } StageSide;
@@ -50,8 +51,8 @@ static const StageBuiltin stage_builtins[BUILTIN_COUNT] = {
 };
 
 static BuiltinValue stage_builtin_value(uint32_t builtin) {
+    // Each is 1 more than SPIR-V's, so that 0 is none.
     static const uint16_t numbers[BUILTIN_COUNT] = {
-    // plus 1
 #define SPV(name) (SpvBuiltIn##name + 1)
 #define X(id, wgsl, type, inputs, outputs, hlsl, spirv) [BUILTIN_##id] = spirv,
 #include "ir/builtin_values.def"
@@ -117,7 +118,13 @@ static void stage_declare_builtin(StageSide *side, StageSlot *slot, Type type, I
     Reader *reader = side->reader;
     slot->io.invariant |= io.invariant && io.builtin == BUILTIN_POSITION;
     if (io.builtin == BUILTIN_FRAG_DEPTH) slot->io.depth_mode = side->depth_mode;
-    if (io.builtin == BUILTIN_BARYCENTRICS) slot->io = io;
+    if (io.builtin == BUILTIN_BARYCENTRICS) {
+        if (side->has_barycentrics && slot->io.interpolation != io.interpolation)
+            spirv_fail(&reader->at,
+                       "barycentrics both with and without perspective are not supported");
+        side->has_barycentrics = true;
+        slot->io = io;
+    }
     if (slot->type != TYPE_VOID) return;
     const TypeInfo *info = type_info(reader->pool, type);
     side->distance_count += min_u32(info->count, STAGE_MOST_DISTANCES + 1);
@@ -417,8 +424,9 @@ static Value stage_result(StageSide *outputs, Type type) {
     for (uint32_t i = 0; i < outputs->slots.count; i++) {
         StageSlot *slot = &outputs->slots.items[i];
         Value zero = constant_zero(reader->pool, type_of_scalar(type_scalar(slot->type)));
-        for (uint32_t j = 0; j < 4; j++)
-            slot->components[j] = slot->components[j] ? slot->components[j] : zero;
+        for (uint32_t j = 0; j < 4; j++) {
+            if (!slot->components[j]) slot->components[j] = zero;
+        }
         if (!slot->whole)
             slot->whole =
                 ir_construct(&reader->ir, slot->type, slot->components, type_width(slot->type));

@@ -117,7 +117,7 @@ static Value subgroup_identity(Builder *ir, Op op, Value like) {
     if (scalar_is_float(scalar))
         return ir_float_like(ir, like, op == OP_MIN ? INFINITY : -INFINITY);
     if (!scalar_is_signed(scalar)) return ir_integer_like(ir, like, op == OP_MIN ? -1 : 0);
-    int64_t largest = (int64_t)(UINT64_MAX >> (65 - scalar_bits(scalar)));
+    int64_t largest = reader_largest_signed(scalar);
     return ir_integer_like(ir, like, op == OP_MIN ? largest : -largest - 1);
 }
 

@@ -141,6 +141,13 @@ static void declare_image(Reader *reader, ReaderType *type) {
     type->texture = texture;
 }
 
+static void declared_check_size(Reader *reader, Type type) {
+    size_t limit = reader->context->limits.type_size;
+    if (type_info(reader->pool, type)->size > limit)
+        context_fail_limit(reader->context, spirv_span(&reader->at), "the size of a type in bytes",
+                           limit);
+}
+
 static void declare_type(Reader *reader) {
     const SpirvCursor *at = &reader->at;
     ReaderType type = {.op = at->op, .id = at->words[1]};
@@ -170,9 +177,7 @@ static void declare_type(Reader *reader) {
         break;
     default: spirv_fail(at, "the type is not supported");
     }
-    size_t limit = reader->context->limits.type_size;
-    if (type_info(reader->pool, type.value)->size > limit)
-        context_fail_limit(reader->context, spirv_span(at), "the size of a type in bytes", limit);
+    declared_check_size(reader, type.value);
     reader->meanings[type.id] = (Meaning){.kind = MEANING_TYPE, .value = reader->types.count};
     reader->types.items[reader->types.count++] = type;
 }
@@ -208,9 +213,7 @@ static void layout_check_stride(Reader *reader, const ReaderType *type, Type par
 
 // A matrix that WGSL would lay out otherwise becomes an array of vectors.
 static Type layout_matrix(Reader *reader, const ReaderType *type, MemoryLayout layout) {
-    Type matrix = type->value;
-    if (layout.is_row_major)
-        matrix = type_matrix(type_scalar(matrix), type_rows(matrix), type_columns(matrix));
+    Type matrix = layout.is_row_major ? reader_transposed(type->value) : type->value;
     const TypeInfo *natural = &fixed_types[matrix];
     layout_check_stride(reader, type, natural->element, layout.matrix_stride);
     if (layout.matrix_stride == natural->stride) return matrix;
@@ -232,7 +235,7 @@ bool reader_is_row_major(const Reader *reader, const ReaderType *type, uint32_t 
     if (!spirv_is_decorated(reader_member(reader, type, index), SpvDecorationRowMajor))
         return false;
     const ReaderType *part = reader_type_of(reader, type->members[index]);
-    while (part->op == SpvOpTypeArray || part->op == SpvOpTypeRuntimeArray)
+    while (spirv_is_array_type(part->op))
         part = reader_type_of(reader, part->element);
     return part->op == SpvOpTypeMatrix;
 }
@@ -310,8 +313,7 @@ static Type layout_type(Reader *reader, ReaderType *type, MemoryLayout layout) {
         if (!*known) *known = layout_struct(reader, type, layout);
         return *known;
     }
-    if (type->op == SpvOpTypeArray || type->op == SpvOpTypeRuntimeArray)
-        return layout_array(reader, type, layout);
+    if (spirv_is_array_type(type->op)) return layout_array(reader, type, layout);
     if (type->op == SpvOpTypeMatrix)
         return layout.is_explicit ? layout_matrix(reader, type, layout) : type->value;
 
@@ -339,10 +341,7 @@ Type reader_memory_type(Reader *reader, uint32_t id, AddressSpace space, uint32_
     if (!layout.is_explicit && !layout.allows_atomics) return type->value;
 
     Type laid_out = layout_type(reader, type, layout);
-    size_t limit = reader->context->limits.type_size;
-    if (type_info(reader->pool, laid_out)->size > limit)
-        context_fail_limit(reader->context, spirv_span(&reader->at), "the size of a type in bytes",
-                           limit);
+    declared_check_size(reader, laid_out);
     return laid_out;
 }
 
@@ -427,6 +426,8 @@ static void declare_folded_constant(Reader *reader) {
         reader->workgroup_size = reader_cast(reader, result.value, TYPE_VEC3U);
 }
 
+// Reads an OpSpecConstantOp as the instruction that it wraps, from a copy without the opcode's
+// word.
 static void declare_constant_operation(Reader *reader) {
     SpirvCursor *at = &reader->at;
     SpvOp op = (SpvOp)(spirv_word(at, 3) & UINT16_MAX);

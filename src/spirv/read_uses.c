@@ -54,7 +54,7 @@ static uint32_t uses_holder_of_chain(const UseFinder *finder, uint32_t base) {
     uint32_t holder = base, part = spirv_id(&type, 3);
     for (uint32_t i = 4; i < at->count; i++) {
         type = spirv_definition(at, part);
-        if (type.op == SpvOpTypeArray || type.op == SpvOpTypeRuntimeArray) {
+        if (spirv_is_array_type(type.op)) {
             part = spirv_id(&type, 2);
             continue;
         }
@@ -162,8 +162,7 @@ static bool uses_declared_writable(const SpirvCursor *at, uint32_t variable) {
     SpirvCursor type = uses_type_of(at, variable);
     if (type.op != SpvOpTypePointer) return true;
     type = spirv_definition(at, spirv_id(&type, 3));
-    if (type.op == SpvOpTypeArray || type.op == SpvOpTypeRuntimeArray)
-        type = spirv_definition(at, spirv_id(&type, 2));
+    if (spirv_is_array_type(type.op)) type = spirv_definition(at, spirv_id(&type, 2));
     return type.op != SpvOpTypeStruct ||
            !spirv_is_decorated(&module->ids[type.words[1]].annotations, SpvDecorationNonWritable);
 }

@@ -7,8 +7,7 @@ typedef struct {
 } HandleTypes;
 
 static const ReaderType *variable_without_array(const Reader *reader, const ReaderType *type) {
-    bool is_array = type->op == SpvOpTypeArray || type->op == SpvOpTypeRuntimeArray;
-    return is_array ? reader_type_of(reader, type->element) : type;
+    return spirv_is_array_type(type->op) ? reader_type_of(reader, type->element) : type;
 }
 
 static Type variable_texture_type(Reader *reader, TextureInfo texture, uint32_t uses) {
@@ -39,7 +38,7 @@ static HandleTypes variable_handle_types(Reader *reader, const ReaderType *whole
         types.first = variable_texture_type(reader, type->texture, uses);
     else if (type->op != SpvOpTypeSampler)
         spirv_fail(&reader->at, "%%%u is not an image, a sampler or one array of those", whole->id);
-    if (whole->op != SpvOpTypeArray && whole->op != SpvOpTypeRuntimeArray) return types;
+    if (!spirv_is_array_type(whole->op)) return types;
     types.first = type_array(reader->pool, types.first, whole->count);
     if (types.second) types.second = type_array(reader->pool, types.second, whole->count);
     return types;

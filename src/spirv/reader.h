@@ -136,6 +136,8 @@ void reader_bind(Reader *reader, Meaning meaning);
 // `value` with the type, which may differ from its own in signedness alone.
 Value reader_cast(Reader *reader, Value value, Type type);
 Type reader_signed_type(Type integers, bool is_signed);
+int64_t reader_largest_signed(Scalar scalar);
+Type reader_transposed(Type matrix);
 Value reader_emit(Reader *reader, Op op, Type type, Value a, Value b);
 // Components `first` to `first + count - 1`.
 Value reader_components(Reader *reader, Value vector, uint32_t first, uint32_t count);

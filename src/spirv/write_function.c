@@ -399,7 +399,10 @@ static void spv_write_variables(SpvWriter *writer) {
         SpvId type = spv_type(writer, inst->type);
         if (inst->op != OP_VAR) type = spv_pointer_type(writer, SpvStorageClassFunction, type);
         SpvId id = spv_compute(writer, SpvOpVariable, type, SPV_WORDS(SpvStorageClassFunction));
-        *(inst->op == OP_VAR ? &writer->locals[value].id : &writer->locals[value].copy) = id;
+        if (inst->op == OP_VAR)
+            writer->locals[value].id = id;
+        else
+            writer->locals[value].copy = id;
         spv_name(writer, id, inst_origin(writer->shader, inst)->name);
     }
 }

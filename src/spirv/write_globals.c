@@ -162,6 +162,8 @@ static void spv_decorate_builtin(SpvWriter *writer, SpvId id, Io io, bool is_out
     };
     SpvBuiltIn builtin = builtins[io.builtin];
     if (io.builtin == BUILTIN_POSITION && !is_output) builtin = SpvBuiltInFragCoord;
+    if (io.builtin == BUILTIN_BARYCENTRICS && io.interpolation == INTERPOLATE_LINEAR)
+        builtin = SpvBuiltInBaryCoordNoPerspKHR;
     if (io.builtin == BUILTIN_SHADING_RATE && is_output)
         builtin = SpvBuiltInPrimitiveShadingRateKHR;
     SPV_DECORATE(writer, id, SpvDecorationBuiltIn, builtin);

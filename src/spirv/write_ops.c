@@ -9,7 +9,7 @@ typedef struct {
     uint16_t opcodes[3]; // for floats, signed integers, and the rest; 0 where there is none
 } SpvOperation;
 
-enum { GLSLstd450Bad };
+enum { GLSLstd450Bad }; // for the gaps in ops.def
 
 static const SpvOperation spv_operations[OP_COUNT] = {
 #define OWN SPV_OWN_CODE
@@ -40,9 +40,9 @@ static uint32_t spv_opcode(Op op, Scalar scalar) {
         default: break;
         }
     }
-    return spv_operations[op].opcodes[scalar_is_float(scalar)    ? 0
-                                      : scalar_is_signed(scalar) ? 1
-                                                                 : 2];
+    const uint16_t *opcodes = spv_operations[op].opcodes;
+    if (scalar_is_float(scalar)) return opcodes[0];
+    return scalar_is_signed(scalar) ? opcodes[1] : opcodes[2];
 }
 
 static bool spirv_has(const void *shader, Op op, Type operand) {

@@ -32,7 +32,7 @@ static SpvId spv_image_slot(const SpvImageCall *call, TextureOperand slot) {
     return spv_value(call->writer, call->slots[slot]);
 }
 
-// An operand as that kind of scalar; 0 if it is absent.
+// An operand as that kind of scalar, or a constant zero if it is absent.
 static SpvId spv_image_slot_as(const SpvImageCall *call, TextureOperand slot, Scalar scalar) {
     SpvWriter *writer = call->writer;
     Value value = call->slots[slot];

@@ -39,7 +39,7 @@ typedef struct {
     SpvId next_id, extended_set;
 
     Table interned;                   // offsets in `declarations`, plus 1
-    Words types, laid_out_types;      // ids by Type
+    Words types, laid_out_types;      // ids by Type; the second from FIXED_TYPE_COUNT
     Words constants, constant_copies; // ids by constant
     SpvId small_numbers[SPV_SMALL_NUMBERS];
     SpvGlobal *globals;

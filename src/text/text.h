@@ -87,7 +87,7 @@ typedef struct {
     uint32_t uses;
     Value last_use;
     uint32_t run;       // the stretch of straight code that it stands in
-    uint32_t memory;    // a bit for each class of memory that its expression reads, or points to
+    uint32_t memory;    // a bit for each class of memory that its expression touches, or points to
     uint8_t role;       // Role
     uint8_t needs;      // NEEDS_ bits
     uint8_t depth;      // of its expression

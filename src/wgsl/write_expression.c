@@ -13,13 +13,17 @@ enum { LARGEST_INLINE_CONSTANT = 4 };
 
 // ---- Types -------------------------------------------------------------------------------------
 
+static void wgsl_require_scalar(Printer *printer, Scalar scalar) {
+    if (scalar > SCALAR_F16)
+        context_fail(printer->shader->context, NO_SPAN, "WGSL has no type %s", scalar_name(scalar));
+    if (scalar == SCALAR_F16) wgsl_writer_of(printer)->extensions |= UMBER_WGSL_F16;
+}
+
 static void wgsl_put_numeric_type(Printer *printer, Type type) {
     static const char suffixes[] = {
         [SCALAR_I32] = 'i', [SCALAR_U32] = 'u', [SCALAR_F32] = 'f', [SCALAR_F16] = 'h'};
     Scalar scalar = type_scalar(type);
-    if (scalar > SCALAR_F16)
-        context_fail(printer->shader->context, NO_SPAN, "WGSL has no type %s", scalar_name(scalar));
-    if (scalar == SCALAR_F16) wgsl_writer_of(printer)->extensions |= UMBER_WGSL_F16;
+    wgsl_require_scalar(printer, scalar);
     if (type_is_scalar(type) || scalar == SCALAR_BOOL) {
         type_print(&printer->out, printer->pool, type);
         return;
@@ -125,10 +129,7 @@ static bool wgsl_constant_is_finite(const Pool *pool, Value constant) {
 }
 
 static void wgsl_put_scalar(Printer *printer, Scalar scalar, uint64_t bits, Binding binding) {
-    if (scalar >= SCALAR_F16) {
-        if (scalar > SCALAR_F16) wgsl_put_numeric_type(printer, type_of_scalar(scalar));
-        wgsl_writer_of(printer)->extensions |= UMBER_WGSL_F16;
-    }
+    wgsl_require_scalar(printer, scalar);
     if (scalar_is_float(scalar) && !isfinite(scalar_to_double(scalar, bits))) {
         wgsl_put_non_finite(printer, scalar, bits);
         return;

@@ -141,16 +141,15 @@ static void foreign_find_uniform_inputs(Foreign *foreign) {
 // parameters.
 static void foreign_declare_uniform_inputs(const Foreign *foreign, Builder *ir, Value *variables) {
     Value initial[COUNT_OF(foreign->uniform_inputs)] = {0};
-    for (uint32_t i = 0; i < foreign->uniform_input_count && ir->function != foreign->shader->entry;
-         i++)
-        initial[i] = ir_parameter(
-            ir, global_contents(ir->pool, shader_global(ir->shader, foreign->uniform_inputs[i])));
+    bool is_entry = ir->function == foreign->shader->entry;
+    for (uint32_t i = 0; !is_entry && i < foreign->uniform_input_count; i++) {
+        const Global *input = shader_global(ir->shader, foreign->uniform_inputs[i]);
+        initial[i] = ir_parameter(ir, global_contents(ir->pool, input));
+    }
     for (uint32_t i = 0; i < foreign->uniform_input_count; i++) {
-        variables[i] = ir_var(
-            ir, global_contents(ir->pool, shader_global(ir->shader, foreign->uniform_inputs[i])),
-            initial[i]);
-        ir_name(ir, variables[i], shader_global(ir->shader, foreign->uniform_inputs[i])->name,
-                NO_SPAN);
+        const Global *input = shader_global(ir->shader, foreign->uniform_inputs[i]);
+        variables[i] = ir_var(ir, global_contents(ir->pool, input), initial[i]);
+        ir_name(ir, variables[i], input->name, NO_SPAN);
     }
 }
 
@@ -182,16 +181,6 @@ static Value foreign_load_immediate(const Foreign *foreign, Builder *ir, Value i
                     index);
 }
 
-static void foreign_adapt_texture_operands(const Foreign *foreign, Op op, Value *slots) {
-    bool compares = op == OP_TEXTURE_SAMPLE_COMPARE || op == OP_TEXTURE_SAMPLE_COMPARE_LEVEL;
-    if (compares && constant_is_zero(foreign->pool, slots[TEXTURE_LEVEL])) slots[TEXTURE_LEVEL] = 0;
-    const char *feature = NULL;
-    if (slots[TEXTURE_MIN_LEVEL]) feature = "least level of detail";
-    if (compares && (slots[TEXTURE_LEVEL] || slots[TEXTURE_DDX]))
-        feature = "depth comparison at a chosen level";
-    if (feature) context_fail(foreign->shader->context, NO_SPAN, "WGSL has no %s", feature);
-}
-
 static Value foreign_adapt_inst(const Foreign *foreign, Copier *copier, Value old,
                                 const Value *variables) {
     Builder *ir = copier->ir;
@@ -206,8 +195,8 @@ static Value foreign_adapt_inst(const Foreign *foreign, Copier *copier, Value ol
             if (inst.op == OP_ELEMENT) return ir_element(ir, inst.a, inst.b);
         }
     }
-    if (op_has(inst.op, IS_TEXTURE))
-        foreign_adapt_texture_operands(foreign, inst.op, copier->list.items);
+    if (op_has(inst.op, IS_TEXTURE) && copier->list.items[TEXTURE_MIN_LEVEL])
+        context_fail(foreign->shader->context, NO_SPAN, "WGSL has no least level of detail");
     if (inst.op == OP_IS_NAN || inst.op == OP_IS_INFINITE)
         return foreign_classify(ir, inst.op, inst.a);
     // A pointer to a word of the immediates stands for its index.
