@@ -47,8 +47,9 @@ typedef enum {
 typedef struct {
     const char **files;
     size_t file_count;
-    UmberOptions *options; // every flag that the library knows
-    size_t thread_count;   // 0 for one on each core
+    const char **files_by_stem; // the same files, sorted, while they are compiled into a folder
+    UmberOptions *options;      // every flag that the library knows
+    size_t thread_count;        // 0 for one on each core
 
     // The command's own flags: NULL or false if absent.
     const char *output, *reflection_output, *root_signature_output, *svg_output;

@@ -101,6 +101,19 @@ static void append_entry_name(Text *path, UmberEntryPoints entries, size_t index
     if (numbered) cli_print(path, ".%zu", index);
 }
 
+static int compare_stems(const void *first, const void *second) {
+    Stem a = stem_of(*(const char *const *)first), b = stem_of(*(const char *const *)second);
+    return a.length != b.length ? a.length - b.length : memcmp(a.text, b.text, (size_t)a.length);
+}
+
+// Only a source with the output's own stem can be in its way.
+static bool spares_sources(Report *report, const Arguments *arguments, const char *output) {
+    const char *const *namesake = bsearch(&output, arguments->files_by_stem, arguments->file_count,
+                                          sizeof *namesake, compare_stems);
+    return cli_spares_source(report, output, namesake ? *namesake : NULL) &&
+           cli_spares_source(report, output, arguments->link_file);
+}
+
 static size_t compile_into_folder(Report *report, const Arguments *arguments, const char *file) {
     UmberModule *module = cli_load(report, arguments, file);
     if (!module) return 0;
@@ -118,7 +131,7 @@ static size_t compile_into_folder(Report *report, const Arguments *arguments, co
         if (!whole) append_entry_name(&path, entries, i);
         cli_print(&path, "%s", arguments->header ? ".h" : cli_target_extension(options.target));
         if (cli_spares_source(report, path.data, file) &&
-            cli_spares_source(report, path.data, arguments->link_file))
+            spares_sources(report, arguments, path.data))
             compiled += compile_entry(report, arguments, module, &options, path.data);
         cli_text_free(&path);
     }
@@ -126,23 +139,13 @@ static size_t compile_into_folder(Report *report, const Arguments *arguments, co
     return compiled;
 }
 
-static int compare_stems(const void *first, const void *second) {
-    Stem a = stem_of(*(const char *const *)first), b = stem_of(*(const char *const *)second);
-    return a.length != b.length ? a.length - b.length : memcmp(a.text, b.text, (size_t)a.length);
-}
-
 static bool has_distinct_stems(Report *report, const Arguments *arguments) {
-    size_t count = arguments->file_count;
-    const char **files = cli_allocate(count, sizeof *files);
-    memcpy(files, arguments->files, count * sizeof *files);
-    qsort(files, count, sizeof *files, compare_stems);
-    bool ok = true;
-    for (size_t i = 1; i < count && ok; i++)
+    const char **files = arguments->files_by_stem;
+    for (size_t i = 1; i < arguments->file_count; i++)
         if (compare_stems(&files[i - 1], &files[i]) == 0)
-            ok = cli_fail(report, "'%s' and '%s' would give outputs of one name", files[i - 1],
-                          files[i]);
-    free(files);
-    return ok;
+            return cli_fail(report, "'%s' and '%s' would give outputs of one name", files[i - 1],
+                            files[i]);
+    return true;
 }
 
 static bool prepare_folder(Report *report, const Arguments *arguments) {
@@ -163,7 +166,7 @@ static bool prepare_folder(Report *report, const Arguments *arguments) {
            cli_fail(report, "cannot make the folder '%s': %s", folder, strerror(errno));
 }
 
-static void compile_many(Report *report, const Arguments *arguments) {
+static void compile_sorted(Report *report, const Arguments *arguments) {
     if (!prepare_folder(report, arguments)) return;
     uint64_t start = system_clock();
     BatchTotals totals = cli_run_batch(report, arguments, compile_into_folder);
@@ -174,6 +177,15 @@ static void compile_many(Report *report, const Arguments *arguments) {
               (double)(system_clock() - start) / 1e6);
     if (totals.failed_files) cli_print(&report->system, "; %zu failed", totals.failed_files);
     cli_print(&report->system, "\n");
+}
+
+static void compile_many(Report *report, const Arguments *arguments) {
+    Arguments sorted = *arguments;
+    size_t count = arguments->file_count, size = sizeof *arguments->files;
+    sorted.files_by_stem = memcpy(cli_allocate(count, size), arguments->files, count * size);
+    qsort(sorted.files_by_stem, count, size, compare_stems);
+    compile_sorted(report, &sorted);
+    free(sorted.files_by_stem);
 }
 
 static bool names_folder(const char *path) {

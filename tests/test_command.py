@@ -365,3 +365,10 @@ def test_wgsl_output_has_no_reflection_to_write(folder):
     flags = ["-o", "out.wgsl", "--reflection", "out.json"]
     assert "no reflection" in fails(2, "compile", "compute.wgsl", *flags)
     assert not (folder / "out.json").exists()
+
+
+def test_one_files_output_never_replaces_another_source(folder):
+    (folder / "pair.place.wgsl").write_text(COMPUTE)
+    flags = ["--all-entries", "-t", "wgsl", "-o", "."]
+    assert "would replace the source" in fails(2, "compile", "pair.wgsl", "pair.place.wgsl", *flags)
+    assert (folder / "pair.place.wgsl").read_text() == COMPUTE

@@ -10,7 +10,9 @@ pytestmark = pytest.mark.judged  # they are built with sanitizers of their own
 
 
 def run_round(name, folder, runs):
-    status = fuzz.run(name, folder, "-seed=1", f"-runs={runs}", "-verbosity=0", seed_count=300)
+    # Comparisons are not traced, since those of addresses differ from run to run.
+    flags = "-seed=1", f"-runs={runs}", "-use_cmp=0", "-verbosity=0"
+    status = fuzz.run(name, folder, *flags, seed_count=300)
     findings = {file.name: file.read_bytes() for file in folder.iterdir() if file.is_file()}
     assert (status, findings) == (0, {})
 

@@ -166,6 +166,14 @@ def test_results_that_wgsl_has_no_name_for_can_be_stored(dawn):
     program("results", wgsl, [1, 5, 2, 0], [20]).check(Wgsl(dawn, minify=True))
 
 
+def test_such_results_can_come_from_overrides(dawn):
+    wgsl = f"""override x = 2.5f;
+    var<private> split = modf(x);
+    var<private> parts = array(frexp(x), frexp(x * 4));
+    {MAIN} {{ put(i32(split.whole)); put(i32(split.fract * 8)); put(parts[1].exp); }}"""
+    program("results", wgsl, [2, 4, 4], [0]).check(Wgsl(dawn))
+
+
 def test_comparisons_are_not_taken_for_templates(dawn):
     wgsl = f"""{MAIN} {{
         let a = input[0];

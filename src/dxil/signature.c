@@ -64,8 +64,7 @@ static DxElement element_for(const SignatureLayout *layout, const Varying *varyi
     Scalar scalar = type_scalar(varying->type);
     if (scalar_bits(scalar) == 64)
         context_fail(layout->module->shader->context, layout->module->shader->entry->span,
-                     "'%.*s' has 64-bit components, which D3D12 cannot pass in or out of a stage",
-                     TEXT_ARGUMENTS(varying->name));
+                     "D3D12 cannot pass 64-bit components in or out of a stage");
     if (scalar_bits(scalar) == 16) dx_add_feature(layout->module, DX_FEATURE_NATIVE_16_BITS);
     DxElement element = {.component = dx_component_type(scalar),
                          .width = type_width(varying->type)};

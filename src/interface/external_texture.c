@@ -108,7 +108,7 @@ static Value external_apply(Builder *ir, Op op, Value value, Value transfer, uin
 }
 
 static Value external_leading(Builder *ir, Value vector, uint32_t width) {
-    return ir_swizzle(ir, vector, SWIZZLE_XYZ, width);
+    return ir_swizzle(ir, vector, SWIZZLE_IN_ORDER, width);
 }
 
 // The vector with one more component.

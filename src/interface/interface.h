@@ -167,8 +167,6 @@ Resource *resources_end_of_group(const Interface *interface, Resource *first);
     for (Resource *first = (interface)->resources.items, *end;                                     \
          (end = resources_end_of_group(interface, first)) != NULL; first = end)
 
-enum { SWIZZLE_XYZ = 0 | 1 << 2 | 2 << 4 }; // for ir_swizzle
-
 // -1, 0 or 1, for the comparisons of qsort.
 static inline int compare_u32(uint32_t a, uint32_t b) {
     return (a > b) - (a < b);

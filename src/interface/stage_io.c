@@ -172,7 +172,7 @@ static Value stage_view_index(const Interface *interface, Builder *ir) {
 static Value stage_fragment_position(const Interface *interface, Builder *ir) {
     Value native = stage_native(interface, ir, BUILTIN_POSITION, TYPE_VEC4F);
     if (!interface->is_d3d) return native;
-    Value parts[2] = {ir_swizzle(ir, native, SWIZZLE_XYZ, 3)};
+    Value parts[2] = {ir_swizzle(ir, native, SWIZZLE_IN_ORDER, 3)};
     Value w = ir_extract(ir, native, 3);
     parts[1] = ir_binary(ir, OP_DIVIDE, ir_float_like(ir, w, 1), w);
     return ir_construct(ir, TYPE_VEC4F, parts, 2);

@@ -180,6 +180,9 @@ static inline const Value *inst_operands(const Function *function, const Inst *i
     return scratch;
 }
 
+// A SWIZZLE of any width with this pattern takes the first components, in order.
+enum { SWIZZLE_IN_ORDER = 0 | 1 << 2 | 2 << 4 | 3 << 6 };
+
 // The component that a SWIZZLE takes for its own component `index`.
 static inline uint32_t swizzle_component(uint32_t pattern, uint32_t index) {
     return pattern >> 2 * index & 3;

@@ -3,8 +3,6 @@
 
 #include "ir/fold.h"
 
-enum { IDENTITY_SWIZZLE = 0 | 1 << 2 | 2 << 4 | 3 << 6 };
-
 static Value simplify_extract(Builder *ir, Inst *inst) {
     if (value_is_constant(inst->a)) return constant_part(ir->pool, inst->a, inst->b);
     if (!value_is_inst(inst->a)) return 0;
@@ -31,7 +29,7 @@ static Value simplify_index(Builder *ir, Inst *inst) {
 
 static Value simplify_swizzle(Builder *ir, const Inst *inst) {
     uint32_t width = type_width(inst->type);
-    uint32_t differences = (inst->b ^ IDENTITY_SWIZZLE) & ((1u << 2 * width) - 1);
+    uint32_t differences = (inst->b ^ SWIZZLE_IN_ORDER) & ((1u << 2 * width) - 1);
     if (differences == 0 && ir_type(ir, inst->a) == inst->type) return inst->a;
     if (!value_is_constant(inst->a)) return 0;
     return fold_exact(ir->pool, OP_SWIZZLE, inst->type, (Value[]){inst->a, inst->b}, 2);

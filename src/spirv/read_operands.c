@@ -186,8 +186,7 @@ Value reader_components(Reader *reader, Value vector, uint32_t first, uint32_t c
     Type type = reader_ir_type(reader, vector);
     if (first + count > type_width(type))
         spirv_fail(&reader->at, "'%s' has too few components", type_name(reader->pool, type));
-    enum { IN_ORDER = 0 | 1 << 2 | 2 << 4 | 3 << 6 };
-    return ir_swizzle(&reader->ir, vector, IN_ORDER >> 2 * first, count);
+    return ir_swizzle(&reader->ir, vector, SWIZZLE_IN_ORDER >> 2 * first, count);
 }
 
 Value reader_construct_from_parts(Reader *reader, Type type, uint32_t base) {

@@ -1,7 +1,7 @@
 // Writes SPIR-V's image instructions.
 #include "spirv/writer.h"
 
-enum { SPV_SWIZZLE_XYZW = 0 | 1 << 2 | 2 << 4 | 3 << 6, SPV_SWIZZLE_ZYXW = 2 | 1 << 2 | 3 << 6 };
+enum { SPV_SWIZZLE_ZYXW = 2 | 1 << 2 | 3 << 6 };
 
 // A texture operation, and the instruction that is being made of it.
 typedef struct {
@@ -132,7 +132,7 @@ static SpvId spv_image_query(SpvImageCall *call) {
     SpvId size = spv_image_finish(call, has_levels ? SpvOpImageQuerySizeLod : SpvOpImageQuerySize,
                                   type_vector(SCALAR_U32, width + texture.arrayed));
     if (op == OP_TEXTURE_NUM_LAYERS) return spv_extract(writer, result, size, width);
-    return texture.arrayed ? spv_swizzle(writer, result, size, SPV_SWIZZLE_XYZW) : size;
+    return texture.arrayed ? spv_swizzle(writer, result, size, SWIZZLE_IN_ORDER) : size;
 }
 
 static SpvId spv_image_load(SpvImageCall *call) {

@@ -212,10 +212,25 @@ static void wgsl_put_view(Printer *printer, const Inst *inst, Binding binding) {
     put_group_end(printer, grouped);
 }
 
+// The same as wgsl_put_statement does, at module scope, which has no statements.
+static void wgsl_put_copied_result(Printer *printer, const Inst *inst) {
+    const Member *members = type_info(printer->pool, inst->type)->members;
+    put_format(printer, "%T(", inst->type);
+    for (uint32_t i = 0; i < 2; i++) {
+        put_call(printer, op_wgsl_name(inst->op), inst);
+        put_format(printer, ".%t%s", members[i].name, i == 0 ? ", " : ")");
+    }
+}
+
 void wgsl_put_expression(Printer *printer, Value value, Binding binding) {
     const Inst *inst = printer_inst(printer, value);
     if (inst->op == OP_XOR && type_scalar(inst->type) == SCALAR_BOOL) {
         put_binary(printer, OP_NOT_EQUAL, inst->a, inst->b, binding);
+        return;
+    }
+    if ((inst->op == OP_FREXP || inst->op == OP_MODF) && wgsl_writer_of(printer)->copies_results &&
+        printer->function == printer->shader->module_scope) {
+        wgsl_put_copied_result(printer, inst);
         return;
     }
     if (put_common(printer, value, binding)) return;

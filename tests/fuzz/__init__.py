@@ -76,11 +76,18 @@ def seeds(name: str) -> list[bytes]:
 
 def run(name: str, folder: Path, *flags: str, seed_count: int | None = None) -> int:
     """Grows folder/corpus. A finding is saved in `folder`, and gives a nonzero status."""
-    corpus = folder / "corpus"
-    if not corpus.exists():
-        corpus.mkdir(parents=True)
-        for seed in corpora.sample(seeds(name), seed_count):
-            (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
+    corpus, seed_folder = folder / "corpus", folder / "seeds"
+    for made in (corpus, seed_folder):
+        made.mkdir(parents=True, exist_ok=True)
+    chosen = {
+        hashlib.sha1(seed).hexdigest(): seed for seed in corpora.sample(seeds(name), seed_count)
+    }
+    for digest, seed in chosen.items():
+        (seed_folder / digest).write_bytes(seed)
+    # As a list, since the order of a folder's files would make a seeded run differ by machine.
+    listing = seed_folder / "list"
+    listing.write_text(",".join(str(seed_folder / digest) for digest in chosen))
     settings = [f"-artifact_prefix={folder}/", f"-max_len={LARGEST_INPUT[name]}", "-len_control=0"]
     settings += ["-timeout=60", "-print_final_stats=1", "-print_funcs=0", "-reload=0"]
+    settings += [f"-seed_inputs=@{listing}"]
     return subprocess.run([program(name), corpus, *settings, *flags], check=False).returncode
