@@ -47,13 +47,6 @@ Text option_name_of(const char *names, uint32_t index); // empty past the last
     "immediates|first-vertex|first-instance|workgroup-count|dynamic-offset|buffer-size|"           \
     "first-workgroup|flip-mask|draw-index|view-index"
 
-// Frees an arena, and then the block from the same allocator that its context lives in.
-static inline void context_release_owner(Context *context, void *owner, size_t size) {
-    UmberAllocator allocator = context->allocator;
-    context_release(context);
-    allocator.release(allocator.user, owner, size);
-}
-
 // Copies the caller's struct, which may be NULL, or shorter or longer than ours.
 void option_copy_struct(void *ours, size_t size, const void *callers);
 // Stops with UMBER_BAD_OPTIONS if a field of the table has a value that no name stands for.

@@ -66,6 +66,12 @@ typedef struct {
 void context_init(Context *context, const UmberAllocator *allocator, const UmberLimits *limits);
 // Frees the arena. The context itself may live in that arena.
 void context_release(Context *context);
+// Frees an arena, and then the block from the same allocator that its context lives in.
+static inline void context_release_owner(Context *context, void *owner, size_t size) {
+    UmberAllocator allocator = context->allocator;
+    context_release(context);
+    allocator.release(allocator.user, owner, size);
+}
 // Calls `work`, and returns UMBER_OK or the status that it failed with. Calls may nest.
 UmberStatus context_run(Context *context, void (*work)(void *argument), void *argument);
 

@@ -63,8 +63,7 @@ static void read_workgroup_size(DxModule *module) {
     const Shader *shader = module->shader;
     uint64_t threads = 1;
     for (uint32_t i = 0; i < 3; i++) {
-        Value size = shader->entry->workgroup_size[i];
-        module->workgroup_size[i] = size ? (uint32_t)constant_bits(&shader->pool, size) : 1;
+        module->workgroup_size[i] = shader_workgroup_size(shader, i);
         threads = saturate_u32(threads * module->workgroup_size[i]);
     }
     if (threads > MOST_THREADS || module->workgroup_size[2] > MOST_THREADS_IN_Z)

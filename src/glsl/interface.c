@@ -330,9 +330,8 @@ static void glsl_put_stage_layout(Printer *printer) {
     for (uint32_t i = 0; i < 3; i++) {
         static const char *const heads[] = {"layout(local_size_x", ", local_size_y",
                                             ", local_size_z"};
-        Value size = entry->workgroup_size[i];
-        put_format(printer, "%s = %u", heads[i],
-                   size ? (uint32_t)constant_bits(printer->pool, size) : 1);
+
+        put_format(printer, "%s = %u", heads[i], shader_workgroup_size(printer->shader, i));
     }
     put(printer, ") in;\n");
 }

@@ -109,16 +109,12 @@ static const char *glsl_offset_suffix(const GlslTextureCall *call) {
     return call->slots[TEXTURE_OFFSET] ? "Offset" : "";
 }
 
-static bool glsl_has_levels(const GlslTextureCall *call) {
-    return !call->is_storage && !call->texture.multisampled &&
-           call->texture.dimension != DIMENSION_BUFFER;
-}
-
 void glsl_put_texel(Printer *printer, const Value *slots) {
     GlslTextureCall call = glsl_texture_call(printer, NULL, slots);
     put_format(printer, "%v, ", call.image);
     glsl_put_vector(&call, SCALAR_I32, TEXTURE_COORDINATES, "0", slots[TEXTURE_LAYER], 0);
-    if (call.texture.multisampled || glsl_has_levels(&call)) glsl_put_level(&call, SCALAR_I32);
+    if (call.texture.multisampled || texture_has_levels(call.texture))
+        glsl_put_level(&call, SCALAR_I32);
 }
 
 // What takes the operation's result from four channels.
@@ -133,7 +129,7 @@ static void glsl_put_size(const GlslTextureCall *call) {
     Printer *printer = call->printer;
     put_format(printer, "%T(%sSize(%v", call->inst->type, call->is_storage ? "image" : "texture",
                call->image);
-    if (glsl_has_levels(call)) glsl_put_level(call, SCALAR_I32);
+    if (texture_has_levels(call->texture)) glsl_put_level(call, SCALAR_I32);
     put(printer, call->inst->op == OP_TEXTURE_NUM_LAYERS ? ").z)" : "))");
 }
 

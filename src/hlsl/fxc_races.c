@@ -78,10 +78,8 @@ static void race_hide_store(Copier *copier, Value store) {
 
 void hlsl_hide_races_from_fxc(Shader *shader) {
     bool has_company = false;
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        Value size = shader->entry->workgroup_size[axis];
-        has_company |= size && constant_bits(&shader->pool, size) > 1;
-    }
+    for (uint32_t axis = 0; axis < 3; axis++)
+        has_company |= shader_workgroup_size(shader, axis) > 1;
     for (uint32_t i = 0; has_company && i < shader->functions.count; i++) {
         Function *function = shader->functions.items[i];
         RaceScan scan = {shader, function,

@@ -162,9 +162,9 @@ static void hlsl_put_attributes(Printer *printer, const Function *entry) {
     }
     if (entry->stage != UMBER_COMPUTE) return;
     for (uint32_t axis = 0; axis < 3; axis++) {
-        Value size = entry->workgroup_size[axis];
+
         put_format(printer, axis ? ", %u" : "[numthreads(%u",
-                   size ? (uint32_t)constant_bits(printer->pool, size) : 1);
+                   shader_workgroup_size(printer->shader, axis));
     }
     put(printer, ")]\n");
 }

@@ -20,7 +20,7 @@ static void interface_measure_workgroup(Interface *interface) {
                                device->workgroup_size_z};
     uint64_t invocations = 1, storage = 0;
     for (uint32_t axis = 0; axis < 3; axis++) {
-        uint32_t size = workgroup_extent(shader, axis);
+        uint32_t size = shader_workgroup_size(shader, axis);
         interface_check_limit(interface, entry->span, axes[axis], size, limits[axis]);
         interface->workgroup_size[axis] = size;
         invocations = invocations > UINT64_MAX / max_u32(size, 1) ? UINT64_MAX : invocations * size;

@@ -168,6 +168,11 @@ static inline Value *inst_list(const Function *function, const Inst *inst) {
     return inst->b ? function->extra.items + inst->b : function->extra.items; // which may be NULL
 }
 
+static inline bool parameter_is_pointer(const Pool *pool, const Function *function,
+                                        Value parameter) {
+    return type_kind(pool, function->insts.items[parameter].type) == KIND_POINTER;
+}
+
 // Copies an instruction's values to `scratch` unless they are a list. Some may be 0.
 static inline const Value *inst_operands(const Function *function, const Inst *inst,
                                          Value scratch[3], uint32_t *count) {
@@ -275,6 +280,12 @@ static inline Type value_type(const Shader *shader, const Function *function, Va
     if (value < VALUE_CONSTANT) return function->insts.items[value].type;
     if (value_is_constant(value)) return constant_type(&shader->pool, value);
     return shader_global(shader, value)->type;
+}
+
+// Of the entry point, once its overrides are substituted.
+static inline uint32_t shader_workgroup_size(const Shader *shader, uint32_t axis) {
+    Value size = shader->entry->workgroup_size[axis];
+    return size ? (uint32_t)constant_bits(&shader->pool, size) : 1;
 }
 
 // The VAR, PARAMETER or global that a pointer or handle leads back to.

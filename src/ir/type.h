@@ -325,6 +325,11 @@ Type type_struct_at_offsets(Pool *pool, Text name, Member *members, uint32_t cou
 typedef enum { RESULT_FREXP, RESULT_MODF, RESULT_COMPARE_EXCHANGE } ResultStruct;
 Type type_result_struct(Pool *pool, ResultStruct which, Type operand);
 
+// Whether it has mip levels.
+static inline bool texture_has_levels(TextureInfo texture) {
+    return texture.texture_class != TEXTURE_STORAGE && !texture.multisampled &&
+           texture.dimension != DIMENSION_BUFFER;
+}
 // The components of a texture's coordinates, without the layer.
 uint32_t texture_coordinate_count(TextureInfo texture);
 

@@ -70,20 +70,16 @@ static Range range_of_constant(const Pool *pool, Lane lane) {
     return (Range){number, number};
 }
 
-uint32_t workgroup_extent(const Shader *shader, uint32_t axis) {
-    Value extent = shader->entry->workgroup_size[axis];
-    return extent ? (uint32_t)constant_bits(&shader->pool, extent) : 1;
-}
-
 uint32_t workgroup_invocation_count(const Shader *shader) {
-    uint64_t plane = (uint64_t)workgroup_extent(shader, 0) * workgroup_extent(shader, 1);
-    return saturate_u32((uint64_t)saturate_u32(plane) * workgroup_extent(shader, 2));
+    uint64_t plane = (uint64_t)shader_workgroup_size(shader, 0) * shader_workgroup_size(shader, 1);
+    return saturate_u32((uint64_t)saturate_u32(plane) * shader_workgroup_size(shader, 2));
 }
 
 static Range range_of_input(const Shader *shader, const Inst *input, uint32_t component) {
     enum { LARGEST_SUBGROUP = 128 };
     switch (shader->inputs.items[input->b].io.builtin) {
-    case BUILTIN_LOCAL_INVOCATION_ID: return (Range){0, workgroup_extent(shader, component) - 1};
+    case BUILTIN_LOCAL_INVOCATION_ID:
+        return (Range){0, shader_workgroup_size(shader, component) - 1};
     case BUILTIN_LOCAL_INVOCATION_INDEX: return (Range){0, workgroup_invocation_count(shader) - 1};
     case BUILTIN_SUBGROUP_INVOCATION_ID: return (Range){0, LARGEST_SUBGROUP - 1};
     case BUILTIN_SUBGROUP_SIZE: return (Range){1, LARGEST_SUBGROUP};

@@ -4,10 +4,6 @@
 // A pointee travels there and back. WGSL's rules on aliasing make that the same as a pointer.
 #include "share/share.h"
 
-static bool is_pointer_parameter(const Pool *pool, const Function *function, Value parameter) {
-    return type_kind(pool, function->insts.items[parameter].type) == KIND_POINTER;
-}
-
 // The new result is a struct of each pointee, and then the old result if there is one.
 uint32_t share_add_by_value(Shader *shader, uint32_t function) {
     Context *context = shader->context;
@@ -19,18 +15,18 @@ uint32_t share_add_by_value(Shader *shader, uint32_t function) {
     Value *arguments = NEW(context, Value, count), *results = NEW(context, Value, count + 1);
     for (uint32_t i = 0; i < count; i++) {
         Inst parameter = callee->insts.items[i + 1];
-        bool is_pointer = is_pointer_parameter(ir.pool, callee, i + 1);
+        bool is_pointer = parameter_is_pointer(ir.pool, callee, i + 1);
         arguments[i] =
             ir_parameter(&ir, is_pointer ? type_element(ir.pool, parameter.type) : parameter.type);
         ir_inst(&ir, arguments[i])->origin = parameter.origin;
     }
     for (uint32_t i = 0; i < count; i++) {
-        if (is_pointer_parameter(ir.pool, callee, i + 1))
+        if (parameter_is_pointer(ir.pool, callee, i + 1))
             arguments[i] = ir_var(&ir, ir_type(&ir, arguments[i]), arguments[i]);
     }
     Value call = ir_call(&ir, function, arguments);
     for (uint32_t i = 0; i < count; i++) {
-        if (is_pointer_parameter(ir.pool, callee, i + 1))
+        if (parameter_is_pointer(ir.pool, callee, i + 1))
             results[result_count++] = ir_load(&ir, arguments[i]);
     }
     if (callee->result != TYPE_VOID) results[result_count++] = call;
@@ -120,12 +116,12 @@ static Value call_by_value(Builder *ir, Inst call, const Value *arguments, uint3
     const Function *callee = ir->shader->functions.items[call.a];
     Value *values = arena_copy(ir->shader->context, arguments, call.c * sizeof *arguments);
     for (uint32_t i = 0; i < call.c; i++) {
-        if (is_pointer_parameter(ir->pool, callee, i + 1)) values[i] = ir_load(ir, arguments[i]);
+        if (parameter_is_pointer(ir->pool, callee, i + 1)) values[i] = ir_load(ir, arguments[i]);
     }
     Value results = ir_call(ir, by_value, values);
     uint32_t member = 0;
     for (uint32_t i = 0; i < call.c; i++) {
-        if (is_pointer_parameter(ir->pool, callee, i + 1))
+        if (parameter_is_pointer(ir->pool, callee, i + 1))
             ir_store(ir, arguments[i], ir_extract(ir, results, member++));
     }
     return call.type == TYPE_VOID ? 0 : ir_extract(ir, results, member);

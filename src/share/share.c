@@ -3,7 +3,7 @@
 
 static bool takes_pointers(const Pool *pool, const Function *function) {
     for (Value parameter = 1; parameter <= function->parameter_count; parameter++) {
-        if (type_kind(pool, function->insts.items[parameter].type) == KIND_POINTER) return true;
+        if (parameter_is_pointer(pool, function, parameter)) return true;
     }
     return false;
 }

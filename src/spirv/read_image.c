@@ -117,8 +117,7 @@ static ImageAccess image_begin_sampling(Reader *reader, bool compares, bool proj
     ImageAccess access = image_access_to(reader, image_handle(reader, 3, SpvOpTypeSampledImage));
     TextureInfo texture = access.texture;
     Value *slots = access.slots;
-    image_require(reader, slots[TEXTURE_SAMPLER] && texture.texture_class != TEXTURE_STORAGE &&
-                              !texture.multisampled && texture.dimension != DIMENSION_BUFFER &&
+    image_require(reader, slots[TEXTURE_SAMPLER] && texture_has_levels(texture) &&
                               !(projects && texture.arrayed));
     bool is_query = reader->at.op == SpvOpImageQueryLod;
     if (!is_query && compares != (ir_type(ir, slots[TEXTURE_SAMPLER]) == TYPE_SAMPLER_COMPARISON))
@@ -277,11 +276,6 @@ static void image_read_position(Reader *reader, ImageAccess *access, uint32_t wo
         slots[TEXTURE_LAYER] = reader_builtin_input(reader, BUILTIN_VIEW_INDEX);
 }
 
-static bool image_has_levels(TextureInfo texture) {
-    return texture.texture_class != TEXTURE_STORAGE && texture.dimension != DIMENSION_BUFFER &&
-           !texture.multisampled;
-}
-
 static void image_read_load(Reader *reader) {
     Builder *ir = &reader->ir;
     ImageAccess access = image_access_to(reader, image_handle(reader, 3, SpvOpTypeImage));
@@ -299,7 +293,7 @@ static void image_read_load(Reader *reader) {
         slots[TEXTURE_COORDINATES] = ir_binary(ir, OP_ADD, slots[TEXTURE_COORDINATES], offset);
         slots[TEXTURE_OFFSET] = 0;
     }
-    if (!image_has_levels(texture) && !texture.multisampled)
+    if (!texture_has_levels(texture) && !texture.multisampled)
         slots[TEXTURE_LEVEL] = 0;
     else if (!slots[TEXTURE_LEVEL])
         slots[TEXTURE_LEVEL] = constant_zero(reader->pool, TYPE_I32);
@@ -346,7 +340,7 @@ static Value image_size(Reader *reader, const ImageAccess *access) {
     Builder *ir = &reader->ir;
     Value level = reader->at.op == SpvOpImageQuerySizeLod ? reader_index(reader, 4) : 0;
     Value parts[2] = {image_ask(reader, OP_TEXTURE_DIMENSIONS, access,
-                                image_has_levels(access->texture) ? level : 0)};
+                                texture_has_levels(access->texture) ? level : 0)};
     bool is_storage_cube = access->type->dimension == SpvDimCube && access->width == 2;
     if (!(is_storage_cube ? access->type->is_cube_array : access->texture.arrayed)) return parts[0];
     parts[1] = image_ask(reader, OP_TEXTURE_NUM_LAYERS, access, 0);
@@ -359,7 +353,7 @@ static void image_read_query(Reader *reader) {
     ImageAccess access = image_access_to(reader, image_handle(reader, 3, SpvOpTypeImage));
     Value answer;
     if (reader->at.op == SpvOpImageQueryLevels) {
-        image_require(reader, image_has_levels(access.texture));
+        image_require(reader, texture_has_levels(access.texture));
         answer = image_ask(reader, OP_TEXTURE_NUM_LEVELS, &access, 0);
     } else if (reader->at.op == SpvOpImageQuerySamples) {
         image_require(reader, access.texture.multisampled);

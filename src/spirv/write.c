@@ -183,10 +183,8 @@ static void spv_write_entry_point(SpvWriter *writer, Words *header, SpvId id) {
                         entry->name, &writer->interface);
     if (entry->stage == UMBER_COMPUTE) {
         uint32_t mode[5] = {id, SpvExecutionModeLocalSize};
-        for (uint32_t i = 0; i < 3; i++) {
-            Value size = entry->workgroup_size[i];
-            mode[2 + i] = size ? (uint32_t)constant_bits(writer->pool, size) : 1;
-        }
+        for (uint32_t i = 0; i < 3; i++)
+            mode[2 + i] = shader_workgroup_size(writer->shader, i);
         spv_add(writer, header, SpvOpExecutionMode, mode, COUNT_OF(mode));
     }
     if (entry->stage == UMBER_FRAGMENT)

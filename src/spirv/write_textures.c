@@ -108,11 +108,6 @@ static SpvId spv_image_texel(const SpvImageCall *call, SpvOp op) {
 
 // ---- Operations --------------------------------------------------------------------------------
 
-static bool spv_image_has_levels(TextureInfo texture) {
-    return texture.texture_class != TEXTURE_STORAGE && !texture.multisampled &&
-           texture.dimension != DIMENSION_BUFFER;
-}
-
 static SpvId spv_image_query(SpvImageCall *call) {
     SpvWriter *writer = call->writer;
     TextureInfo texture = call->texture;
@@ -126,7 +121,7 @@ static SpvId spv_image_query(SpvImageCall *call) {
         spv_image_add(call, spv_image_slot(call, TEXTURE_COORDINATES));
         return spv_image_finish(call, SpvOpImageQueryLod, result);
     }
-    bool has_levels = spv_image_has_levels(texture);
+    bool has_levels = texture_has_levels(texture);
     if (has_levels) spv_image_add(call, spv_image_level(call));
     uint32_t width = texture.dimension == DIMENSION_CUBE ? 2 : texture_coordinate_count(texture);
     SpvId size = spv_image_finish(call, has_levels ? SpvOpImageQuerySizeLod : SpvOpImageQuerySize,
@@ -142,7 +137,7 @@ static SpvId spv_image_load(SpvImageCall *call) {
         spv_require(call->writer, SpvCapabilityStorageImageReadWithoutFormat);
     spv_image_add(call, spv_image_handle(call, false));
     spv_image_add(call, spv_image_coordinates(call));
-    if (spv_image_has_levels(texture))
+    if (texture_has_levels(texture))
         spv_image_add_optional(call, SpvImageOperandsLodMask, spv_image_level(call));
     spv_image_add_offset(call);
     if (texture.multisampled)
