@@ -121,6 +121,11 @@ def test_json_messages_are_one_array_for_all_files(folder):
     assert json.loads(succeeds("check", "--json", "compute.wgsl").stdout) == []
 
 
+def test_messages_can_give_the_source_another_name(folder):
+    (folder / "copy.wgsl").write_text(WRONG)
+    assert fails(1, "check", "copy.wgsl", "--file-name", "first.wgsl").startswith("first.wgsl:")
+
+
 def test_a_file_name_stays_text(folder):
     name = 'a\x1b[2J"\\\n\u202e.wgsl'
     (folder / name).write_text(WRONG)

@@ -80,6 +80,7 @@ def test_linear_interpolation_at_the_centroid(microsoft, vkd3d, dxil):
 
 @pytest.mark.conformance
 def test_dawn_agrees_with_the_values_worked_out_here(dawn):
+    """Dawn lacks the texture formats of tier 1 on lavapipe."""
     chosen = [scene for scene in scenes.ALL if scene.expected and "tier 1" not in scene.name]
     sweep(chosen, lambda scene: scene.check(dawn)).assert_none()
 

@@ -58,7 +58,7 @@ def check_module(microsoft, source, compiler, entry=None, **options):
     module = umber.Module(source)
     options |= {"target": "hlsl", "shader_model": MODELS[compiler], "assume_overrides": True}
     for name, stage in module.entry_points:
-        if entry not in (None, name) or not module.check(entry=name, stage=stage, **options).ok:
+        if entry not in (None, name):
             continue
         try:
             output = module.emit(entry=name, stage=stage, **options)

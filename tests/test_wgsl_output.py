@@ -110,6 +110,7 @@ def test_execution(dawn, count):
 
 @sample_or_all(6)
 def test_scenes(dawn, count):
+    """Dawn lacks the texture formats of tier 1 on lavapipe."""
     chosen = corpora.sample([scene for scene in scenes.ALL if "tier 1" not in scene.name], count)
     sweep(chosen, lambda scene: scene.check(Wgsl(dawn, minify=True), dawn)).assert_none()
 

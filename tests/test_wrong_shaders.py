@@ -74,7 +74,7 @@ def compile_damaged(point, seed):
     except umber.Error as error:
         assert error.status in (umber.INVALID, umber.BAD_OPTIONS)
         assert any(message.severity == "error" and message.text for message in error.messages)
-        assert "internal" not in str(error).lower().partition("error")[2][:20], error
+        assert "internal error" not in str(error), error
         return None
 
 

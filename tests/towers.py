@@ -101,7 +101,3 @@ def tower(shape: str, height: int) -> str:
         + "\n@compute @workgroup_size(64) fn main(@builtin(local_invocation_index) i: u32) {"
         + f" data[i + 1] = f{height}(data[i + 1]); }}\n"
     )
-
-
-def tower_of_size(shape: str, source_bytes: int) -> str:
-    return tower(shape, source_bytes // len(SHAPES[shape](100)))
