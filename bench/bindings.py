@@ -10,6 +10,7 @@ import subprocess
 from collections.abc import Sequence
 from statistics import geometric_mean
 
+from interfaces import overrides
 from peers import UMBER_RUNS, measure_umber
 
 import umber
@@ -26,8 +27,7 @@ class Timer:
 
     def measure(self, point: EntryPoint) -> tuple[float, int]:
         assert self.process.stdin and self.process.stdout
-        overrides = [f"{name}={value}" for name, value in point.overrides.items()]
-        request = UMBER_RUNS, corpora.path(point.file), point.entry, *overrides
+        request = UMBER_RUNS, corpora.path(point.file), point.entry, *overrides(point)
         print(*request, sep="\t", file=self.process.stdin, flush=True)
         seconds, size = self.process.stdout.readline().split()
         return float(seconds), int(size)

@@ -38,7 +38,7 @@ def measure(mode: str, source: str, entry: str, target: str = "dxil", *overrides
 
 
 def overrides(point: EntryPoint) -> list[str]:
-    return [f"{name}={value:g}" for name, value in point.overrides.items()]
+    return [f"{name}={value}" for name, value in point.overrides.items()]
 
 
 def measure_point(mode: str, point: EntryPoint) -> Cost:

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import readline from "node:readline";
 import { load } from "../bindings/js/umber.js";
 
-const umber = await load(process.argv[2] && fs.readFileSync(process.argv[2]));
+const umber = await load();
 for await (const line of readline.createInterface({ input: process.stdin })) {
   const [runs, file, entry, ...override] = line.split("\t");
   const source = fs.readFileSync(file, "utf8");

@@ -122,6 +122,7 @@ worker.onmessage = ({ data }: MessageEvent<Reply>): void => {
 
 worker.onerror = ({ message }): void => {
   setBusy(false);
+  if (isOutdated) return compile();
   show({ messages: [] });
   byId("messages").replaceChildren(
     element("li", "", element("p", "", `The compiler failed: ${message}`)),

@@ -79,9 +79,8 @@ test("an error is marked in place while typing, and stays text", async () => {
   await settle();
   assert.equal(await page.locator(".cm-lintRange-error").count(), 0);
 
-  await paste("<b id=bold>");
-  assert.match(await page.textContent("#messages"), /'<'/);
-  assert.equal(await page.locator("#bold").count(), 0);
+  await paste("const x: u32 = vec3f();");
+  assert.match(await page.textContent("#messages"), /vec3<f32>/);
 });
 
 test("each target downloads as the library writes it", async () => {

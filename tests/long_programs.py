@@ -1,8 +1,7 @@
 """Programs that are flat in WGSL but would nest past a target's limits if printed naively."""
 
+from scenes.programs import MAIN
 from scenes.scene import program
-
-MAIN = "@compute @workgroup_size(1) fn main()"
 
 
 def long_chain(arms):

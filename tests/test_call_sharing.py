@@ -14,7 +14,7 @@ from judges.jobs import Binding, Buffer, Dispatch, Draw, Sampler, Shader, Target
 from judges.routes import Dxil
 from judges.sweep import sweep
 from native_dxil import Native
-from text_routes import Hlsl, Wgsl
+from text_routes import Hlsl, Wgsl, assert_tint_accepts
 
 SIZE_BOUNDS = {"projection-integer": 48_000, "projection-classic": 64_000, "sum-chain-64": 32_000}
 SIZE_BOUND = 128_000
@@ -30,10 +30,6 @@ def luma(name):
 
 def rewritten(source, mode="auto"):
     return umber.compile(source, target="wgsl", share_calls=mode).text
-
-
-def assert_tint_accepts(dawn, source):
-    assert not [m for m in dawn.messages(source) if m["type"] == "error"]
 
 
 def is_changed_by_sharing(source, **options):
@@ -81,9 +77,9 @@ def test_towers_are_small_and_valid(shape, microsoft):
 
 def test_tower_over_a_barrier_is_shared(microsoft):
     source = towers.tower("doubling", 30).replace(
-        "-> u32 { return (a ^", "-> u32 { SYNC return (a ^"
+        "-> u32 { return (a ^", "-> u32 { storageBarrier(); return (a ^"
     )
-    code = umber.compile(source.replace("SYNC", "storageBarrier();")).code
+    code = umber.compile(source).code
     assert len(code) <= SIZE_BOUND
     microsoft.validate(code)
 

@@ -19,8 +19,7 @@ def folder(tmp_path_factory):
     """Holds umber.c, and the corpora in `inputs`."""
     tools.install("compilers")
     made = tmp_path_factory.mktemp("compilers")
-    script = umber.ROOT / "cmake/amalgamate.cmake"
-    subprocess.run(["cmake", f"-DOUTPUT={made}", "-P", script], check=True)
+    tools.amalgamate(made)
     sources = corpora.modules("real") | corpora.modules("luma") | corpora.tint_tests()
     inputs = {name: text.encode() for name, text in sources.items()} | corpora.spirv_samples()
     (made / "inputs").mkdir()

@@ -16,7 +16,7 @@ from judges.jobs import Binding, Buffer
 from judges.sweep import sweep
 from judges.tools import ROOT
 from scenes.scene import program, words
-from text_routes import WGPU_DXC_FLAGS, Hlsl, compile_hlsl
+from text_routes import WGPU_DXC_FLAGS, Hlsl, compile_hlsl, sample_or_all
 
 MAIN = "@compute @workgroup_size(1) fn main()"
 MODELS = {"DXC": None, "FXC": "5.1"}
@@ -27,12 +27,6 @@ SHARDS = 4
 SWAPS_PHIS = "values that trade places in a loop"
 
 each_compiler = pytest.mark.parametrize("compiler", MODELS)
-
-
-def sample_or_all(count):
-    return pytest.mark.parametrize(
-        "count", [count, pytest.param(None, marks=pytest.mark.conformance)]
-    )
 
 
 def hlsl(source, **options):

@@ -21,7 +21,7 @@ def output_of(*command, folder):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     made = tmp_path_factory.mktemp("dist")
-    output_of("cmake", f"-DOUTPUT={made}", "-P", "cmake/amalgamate.cmake", folder=tools.ROOT)
+    tools.amalgamate(made)
     return made
 
 

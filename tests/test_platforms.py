@@ -19,8 +19,7 @@ def dist(tmp_path_factory):
     """A folder with umber.c and umber.h."""
     tools.install()
     folder = tmp_path_factory.mktemp("dist")
-    script = umber.ROOT / "cmake/amalgamate.cmake"
-    run(["cmake", "-D", f"OUTPUT={folder}", "-P", script], check=True)
+    tools.amalgamate(folder)
     return folder
 
 

@@ -15,24 +15,14 @@ from judges.host import JudgeError
 from judges.jobs import Binding, Buffer, Dispatch, Shader
 from judges.sweep import sweep
 from scenes.scene import program, words
-from text_routes import Wgsl
+from text_routes import Wgsl, assert_tint_accepts, sample_or_all
 
 MAIN = "@compute @workgroup_size(1) fn main()"
 OUT = "@group(0) @binding(0) var<storage, read_write> out: array<f32>;"
 
 
-def sample_or_all(count):
-    return pytest.mark.parametrize(
-        "count", [count, pytest.param(None, marks=pytest.mark.conformance)]
-    )
-
-
 def written(source, **options):
     return umber.compile(source, target="wgsl", **options).text
-
-
-def tint_accepts(dawn, text):
-    assert [message for message in dawn.messages(text) if message["type"] == "error"] == []
 
 
 def real_modules():
@@ -47,14 +37,16 @@ def test_tint_accepts_real_shaders(dawn, share_calls, minify):
     modules = real_modules()
 
     def check(name):
-        tint_accepts(dawn, written(modules[name], share_calls=share_calls, minify=minify))
+        assert_tint_accepts(dawn, written(modules[name], share_calls=share_calls, minify=minify))
 
     sweep(modules, check).assert_none()
 
 
 def test_tint_accepts_single_entry_points(dawn):
     def check(point):
-        tint_accepts(dawn, written(point.source, entry=point.entry, override=point.overrides))
+        assert_tint_accepts(
+            dawn, written(point.source, entry=point.entry, override=point.overrides)
+        )
 
     sweep(corpora.sample(corpora.entry_points("real"), 100), check).assert_none()
 
@@ -65,7 +57,7 @@ def test_tint_accepts_its_tests(dawn, count):
 
     def check(name):
         if not any(message["type"] == "error" for message in dawn.messages(modules[name])):
-            tint_accepts(dawn, written(modules[name]))
+            assert_tint_accepts(dawn, written(modules[name]))
 
     title = "" if count else "WGSL: Tint accepts its tests, rewritten"
     sweep(corpora.sample(sorted(modules), count), check).assert_none(title)
@@ -90,7 +82,7 @@ def test_tint_accepts_it_from_spirv(dawn):
 
     def check(name):
         try:
-            tint_accepts(dawn, written(modules[name]))
+            assert_tint_accepts(dawn, written(modules[name]))
         except umber.Error as error:
             assert re.match("WGSL has no|WGSL cannot .* uniform control", error.messages[0].text)
             refused.append(name)
@@ -121,7 +113,7 @@ def test_random_statements(dawn, interpreted_dxil, count):
 
     def check(scene):
         scene.check(Wgsl(interpreted_dxil, minify=len(scene.wgsl) % 2 == 1))
-        tint_accepts(dawn, written(scene.wgsl))
+        assert_tint_accepts(dawn, written(scene.wgsl))
 
     sweep(map(random_statements.scene, range(count)), check).assert_none()
 
@@ -130,7 +122,7 @@ def test_random_statements(dawn, interpreted_dxil, count):
     "scene", [long_programs.long_chain(300), long_programs.long_expressions(1000)], ids=str
 )
 def test_long_programs_stay_within_the_limits_on_nesting(dawn, interpreted_dxil, scene):
-    tint_accepts(dawn, written(scene.wgsl))
+    assert_tint_accepts(dawn, written(scene.wgsl))
     scene.check(Wgsl(interpreted_dxil))
 
 
@@ -369,7 +361,7 @@ def test_push_constants_with_arrays_become_words(dawn, interpreted_dxil):
     layout(push_constant) uniform Given { int first; int rest[3]; };
     void main() { result[0] = rest[2]; result[1] = rest[first]; }"""
     text, result = written(khronos.glslang_spirv(glsl, "compute")), Buffer(8)
-    tint_accepts(dawn, text)
+    assert_tint_accepts(dawn, text)
     bindings = [Binding(0, 0, "write", result)]
     work = Dispatch(Shader(text), bindings, immediates=words([1, 10, 20, 30]).tobytes())
     assert struct.unpack("2i", interpreted_dxil.run(work)[result]) == (30, 20)

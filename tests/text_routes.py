@@ -2,12 +2,24 @@
 
 from dataclasses import replace
 
+import pytest
+
 import umber
 from judges.jobs import Draw
 from judges.microsoft import CHROME_DXC_FLAGS, profile
 from judges.routes import Route
 
 WGPU_DXC_FLAGS = ("-HV", "2018")
+
+
+def sample_or_all(count):
+    return pytest.mark.parametrize(
+        "count", [count, pytest.param(None, marks=pytest.mark.conformance)]
+    )
+
+
+def assert_tint_accepts(dawn, source):
+    assert not [m for m in dawn.messages(source) if m["type"] == "error"]
 
 
 def compile_hlsl(microsoft, output, dxc_flags=CHROME_DXC_FLAGS):

@@ -46,7 +46,7 @@ def judge(files: list[Path], microsoft: Microsoft, dawn: Dawn) -> Failures:
             except umber.Error:
                 continue
             words = [
-                f"{file} -t {target}",
+                f"{file} -t {target} --assume-overrides",
                 entry and f"-e {entry}",
                 sharing and "--share-calls always",
             ]

@@ -78,3 +78,15 @@ def unstable_host(sources: Sequence[Path], libraries: Sequence[str]) -> list[Pat
     build = functools.partial(compile_c, "gcc", sources, unstable_flags(libraries))
     program = cached_build(sources[0].stem, [*sources, HOSTS / "wire.h", HOSTS / "job.h"], build)
     return [command("in-unstable"), program]
+
+
+def amalgamate(folder: Path) -> None:
+    """Writes umber.c and umber.h into the folder."""
+    script = ROOT / "cmake/amalgamate.cmake"
+    subprocess.run(["cmake", f"-DOUTPUT={folder}", "-P", str(script)], check=True)
+
+
+def packed_command(folder: Path, name: str) -> list[str]:
+    """Starts a host that was packed into the folder, with its own loader and libraries."""
+    libraries = f"{folder}:{os.environ.get('LD_LIBRARY_PATH', '')}".rstrip(":")
+    return [str(folder / LOADER), "--library-path", libraries, str(folder / name)]

@@ -1,7 +1,6 @@
 """Direct3D 12 as vkd3d implements it, on lavapipe or on a real GPU. It runs DXIL and DXBC."""
 
 import itertools
-import os
 import re
 import shutil
 from collections.abc import Sequence
@@ -59,8 +58,7 @@ class Vkd3d(Device):
         if packed is None:
             super().__init__(_program(), **messages)
             return
-        libraries = f"{packed}:{os.environ.get('LD_LIBRARY_PATH', '')}".rstrip(":")
-        command = [str(packed / tools.LOADER), "--library-path", libraries, str(packed / "d3d12")]
+        command = tools.packed_command(packed, "d3d12")
         super().__init__(command, **messages, __GL_SHADER_DISK_CACHE="0")
 
     def native_format(self, format: str) -> int:

@@ -4,7 +4,6 @@ A "sampled" binding and a "sampler" binding at one place are a combined image sa
 "constants" binding is the push constants.
 """
 
-import os
 import shutil
 from pathlib import Path
 
@@ -40,8 +39,7 @@ class Vulkan(Device):
         if packed is None:
             super().__init__(_program())
             return
-        libraries = f"{packed}:{os.environ.get('LD_LIBRARY_PATH', '')}".rstrip(":")
-        command = [str(packed / tools.LOADER), "--library-path", libraries, str(packed / "vulkan")]
+        command = tools.packed_command(packed, "vulkan")
         super().__init__(command, __GL_SHADER_DISK_CACHE="0")
 
     def native_format(self, format: str) -> int:

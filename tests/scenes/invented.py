@@ -139,7 +139,10 @@ def assert_alike(results, reference):
         if type.kind == "f":
             is_integer = (wanted.view(bits) < 1 << 23) & (wanted != 0) & (type.itemsize == 4)
             is_close = np.isclose(actual, wanted, rtol=2e-3, atol=2e-4) & ~is_integer
-            is_right |= is_close | ~np.isfinite(wanted)
+            # A small negative integer looks like a NaN, but not the one that arithmetic gives.
+            words = wanted.view(bits).astype("u8")
+            is_negative = (words > 0xFF800000) & (words != 0xFFC00000)
+            is_right |= is_close | (~np.isfinite(wanted) & ~is_negative)
         elif "norm" in resource.format:
             is_right |= np.isclose(actual, wanted, rtol=0, atol=1)
         wrong = np.flatnonzero(~is_right)

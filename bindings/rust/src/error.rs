@@ -81,7 +81,7 @@ pub enum ErrorKind {
     Limit,
     /// Memory ran out.
     NoMemory,
-    /// The options are wrong whatever the shader.
+    /// The options are wrong in themselves, or misname the entry point.
     BadOptions,
 }
 

@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 
 import { serve } from "./wire.mjs";
 
-// Runs in the page, so it can name nothing outside itself. Gives an error, then each target's bytes.
+// Runs in the page, so it can name nothing outside itself. Gives an error, then the target's bytes.
 function runInPage({ shaders, draw }) {
   const gl = (globalThis.gl ??= document.createElement("canvas").getContext("webgl2"));
   for (const name of gl.getSupportedExtensions()) gl.getExtension(name);

@@ -121,6 +121,8 @@ def _run_together(invocations: list[Invocation]) -> None:
         if not positions:
             if waiting and len(waiting) < len(invocations):
                 raise JudgeError("only some invocations reach a barrier")
+            if len({meeting.position for meeting in waiting.values()}) > 1:
+                raise JudgeError("invocations wait at different barriers")
             answers = dict.fromkeys(waiting)
             continue
         first = min(positions)
