@@ -242,18 +242,16 @@ static inline Type type_part(const Pool *pool, Type type, uint32_t index) {
 }
 
 static inline bool scalar_is_float(Scalar scalar) {
-    return (1 << SCALAR_F32 | 1 << SCALAR_F16 | 1 << SCALAR_F64 | 1 << SCALAR_ABSTRACT_FLOAT) >>
-               scalar &
-           1;
+    return scalar == SCALAR_F32 || scalar == SCALAR_F16 || scalar == SCALAR_F64 ||
+           scalar == SCALAR_ABSTRACT_FLOAT;
 }
 // Of integers alone.
 static inline bool scalar_is_signed(Scalar scalar) {
-    return (1 << SCALAR_I32 | 1 << SCALAR_I16 | 1 << SCALAR_I64 | 1 << SCALAR_ABSTRACT_INT) >>
-               scalar &
-           1;
+    return scalar == SCALAR_I32 || scalar == SCALAR_I16 || scalar == SCALAR_I64 ||
+           scalar == SCALAR_ABSTRACT_INT;
 }
 static inline bool scalar_is_unsigned(Scalar scalar) {
-    return (1 << SCALAR_U32 | 1 << SCALAR_U16 | 1 << SCALAR_U64) >> scalar & 1;
+    return scalar == SCALAR_U32 || scalar == SCALAR_U16 || scalar == SCALAR_U64;
 }
 static inline bool scalar_is_integer(Scalar scalar) {
     return scalar_is_signed(scalar) || scalar_is_unsigned(scalar);
