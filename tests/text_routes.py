@@ -27,7 +27,7 @@ def compile_hlsl(microsoft, output, dxc_flags=CHROME_DXC_FLAGS):
     facts = output.reflection
     arguments = output.text, facts["name"], profile(facts["stage"], facts["shader_model"])
     if facts["shader_model"] < "6":
-        return microsoft.fxc(*arguments, timeout=900).code
+        return microsoft.fxc(*arguments).code
     has_16_bits = any("16" in need for need in facts["needs"])
     return microsoft.dxc(*arguments, [*dxc_flags, *["-enable-16bit-types"] * has_16_bits]).code
 

@@ -94,7 +94,8 @@ static Op opposite_comparison(const Printer *printer, const Inst *inst) {
 }
 
 static void put_condition(Printer *printer, Value condition, bool is_negated) {
-    for (; printer_inlines(printer, condition, OP_NOT); is_negated = !is_negated)
+    bool is_bool = printer_type(printer, condition) == TYPE_BOOL; // a selector's NOT is `~`
+    for (; is_bool && printer_inlines(printer, condition, OP_NOT); is_negated = !is_negated)
         condition = printer_inst(printer, condition)->a;
     if (!is_negated) {
         put_value(printer, condition, BINDS_ANYHOW);

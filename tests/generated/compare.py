@@ -2,23 +2,65 @@
 
 import array
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
 import umber
+from judges.dawn import Dawn
 from judges.host import JudgeError
+from judges.interpreter import Interpreter
 from judges.jobs import Binding, Buffer, Dispatch, Runner, Shader
+from judges.khronos_routes import Glsl, Spirv
+from judges.microsoft import Microsoft
+from judges.opengl import OpenGl
+from judges.routes import Dxil
+from judges.vkd3d import Vkd3d
+from judges.vulkan import Vulkan
+from text_routes import Hlsl, Wgsl
 
 from . import programs
 
+TIMEOUT = 20  # seconds; most programs take a thousandth of that
+
+
+@contextmanager
+def reference_and_routes() -> Iterator[tuple[Runner, Mapping[str, Runner]]]:
+    with (
+        Dawn() as dawn,
+        Microsoft() as microsoft,
+        Vkd3d() as vkd3d,
+        Vulkan() as vulkan,
+        OpenGl() as opengl,
+    ):
+        for host in (dawn, microsoft, vkd3d, vulkan, opengl):
+            host.timeout = TIMEOUT
+        routes: dict[str, Runner] = {
+            "DXIL": Dxil(microsoft, vkd3d, share_calls="never"),
+            "DXIL, shared": Dxil(microsoft, vkd3d, share_calls="always"),
+            "SPIR-V": Spirv(vulkan),
+            "GLSL": Glsl(opengl, "450"),
+            # vkd3d gets DXC's form of some loops wrong, as in test_dxil_code.py.
+            "HLSL": Hlsl(microsoft, Interpreter(microsoft), shader_model="6.0"),
+            "WGSL, shared": Wgsl(dawn, share_calls="always"),
+        }
+        yield dawn, routes
+
 
 def outcome(runner: Runner, source: str, seed: int) -> bytes | str:
-    """The output buffer, or why there is none."""
-    inputs = Buffer(array.array("I", programs.inputs(seed)).tobytes())
-    outputs = Buffer(4 * programs.LANES * programs.OUTPUT_WORDS)
-    bindings = [Binding(0, 0, "read", inputs), Binding(0, 1, "write", outputs)]
+    """The buffers that the program writes, or why there are none."""
+    inputs = array.array("I", programs.inputs(seed)).tobytes()
+    filling = inputs * (programs.BUFFER_WORDS // programs.INPUT_WORDS)
+    outputs, kept = Buffer(4 * programs.LANES * programs.OUTPUT_WORDS), Buffer(filling)
+    bindings = [
+        Binding(0, 0, "read", Buffer(inputs)),
+        Binding(0, 1, "write", outputs),
+        Binding(0, 2, "uniform", Buffer(filling)),
+        Binding(0, 3, "write", kept),
+    ]
     try:
-        return runner.run(Dispatch(Shader(source), bindings))[outputs]
+        results = runner.run(Dispatch(Shader(source), bindings))
     except (JudgeError, umber.Error) as error:
         return str(error)
+    return results[outputs] + results[kept]
 
 
 def removals(lines: list[str]) -> Iterator[tuple[int, int]]:

@@ -8,10 +8,11 @@ expression is a constant one that could fail, yet a compiler that folds sees con
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 LANES = 4
 INPUT_WORDS = 16
+BUFFER_WORDS = 4096  # of the uniform buffer, and of the storage buffer with a random type
 OUTPUT_WORDS = 64  # for each lane
 INTERESTING = (0, 1, 2, 3, 4, 5, 7, 8, 16, 31, 32, 33, 255, 2**31 - 1, 2**31, 2**32 - 1)
 MOST_WORK = 4000  # statements that one call may run, roughly
@@ -45,6 +46,11 @@ class Type:
 
     def holds(self, other: "Type") -> bool:
         return self == other or any(part.holds(other) for part in set(self.parts))
+
+    @property
+    def most_words(self) -> int:
+        """A bound on its size in a buffer."""
+        return 4 if self.is_primitive else sum(part.most_words for part in self.parts)
 
     def like(self, scalar: "Type") -> "Type":
         return vector(scalar, self.count) if self.count else scalar
@@ -195,7 +201,7 @@ class Generator:
             return self.value(of, depth - 1)
 
         other = type.like(I32 if type.scalar == U32 else U32)
-        form = self.random.randrange(16)
+        form = self.random.randrange(18)
         if form < 7:
             return f"({operand()} {self.random.choice('+++--**&|^^/%')} {operand()})"
         if form == 7:
@@ -216,7 +222,13 @@ class Generator:
             return f"{type}({operand(self.random.choice([other, type.like(BOOL)]))})"
         if form == 14:
             return f"extractBits({operand()}, {operand(U32)}, {operand(U32)})"
+        if form == 15:
+            return f"insertBits({operand()}, {operand()}, {operand(U32)}, {operand(U32)})"
+        if form == 16 and type.is_vector:
+            return f"({operand(type.scalar)} {self.random.choice('+-*/%')} {operand()})"
         wide = vector(type.scalar, 4)
+        if form == 16:
+            return f"dot4{'U' if type == U32 else 'I'}8Packed({operand(U32)}, {operand(U32)})"
         if type.is_vector:
             return f"{operand(wide)}.{''.join(self.random.choices('xyzw', k=type.count))}"
         return f"dot({operand(wide)}, {operand(wide)})"
@@ -241,6 +253,12 @@ class Generator:
 
     def declare(self) -> None:
         type, name = self.random.choice(self.types), self.fresh("v")
+        fitting = [n for n in self.names if n.is_writable and n.type.holds(type)]
+        if type.parts and fitting and self.chance(0.2):
+            pointee = self.pick(fitting)
+            self.line(f"let {name} = &{self.descend(pointee, type, 2)};")
+            self.names.append(replace(pointee, text=f"(*{name})", type=type))
+            return
         if self.chance(0.35):
             self.line(f"let {name} = {self.value(type)};")
             self.names.append(Name(name, type))
@@ -256,8 +274,12 @@ class Generator:
             type = self.random.choice(type.parts)
         target = self.descend(name, type, 2)
         is_number = type.is_primitive and type.scalar != BOOL
-        operator = self.random.choice(["", "+", "+", "-", "^", "*", "/", "|"]) if is_number else ""
-        self.line(f"{target} {operator}= {self.value(type)};")
+        operator = self.random.choice(["", "", *"++-^*/%|&", "<<", ">>"]) if is_number else ""
+        if operator in ("+", "-") and not type.parts and self.chance(0.3):
+            self.line(f"{target}{operator * 2};")
+            return
+        operand = type.like(U32) if operator in ("<<", ">>") else type
+        self.line(f"{target} {operator}= {self.value(operand)};")
 
     def observe(self) -> None:
         self.line(f"trace = trace * 31u + {self.value(U32, 2)};")
@@ -289,9 +311,10 @@ class Generator:
                 self.body(2, 0.2)
 
     def switch(self) -> None:
-        selectors = ["default"] + [f"{n}u" for n in range(self.random.randrange(5))]
+        selectors = ["default", *map(str, range(self.random.randrange(5)))]
         self.random.shuffle(selectors)
-        with self.block(f"switch {self.value(U32, 2)} % 5u", (*self.exits, "break")):
+        selector = self.value(self.random.choice([U32, I32]), 2) + " % 5" * self.chance(0.7)
+        with self.block(f"switch {selector}", (*self.exits, "break")):
             while selectors:
                 count = self.random.choice([1, 1, 2])
                 with self.block(f"case {', '.join(selectors[:count])}"):
@@ -310,6 +333,11 @@ class Generator:
             return
         self.line(f"var {counter} = 0u;")
         self.names.append(Name(counter, U32))
+        if self.chance(0.4):
+            with self.block(f"while {counter} < {bound} && {self.value(BOOL, 1)}", exits, trips):
+                self.line(f"{counter}++;")
+                self.body(3, 0.05)
+            return
         with self.block("loop", exits, trips):
             self.declare()
             visible = len(self.names)
@@ -349,6 +377,14 @@ class Generator:
             self.line(f"fn zero_{len(self.types)}() -> {type} {{ return {type}(); }}")
             self.types.append(type)
 
+    def declare_buffers(self) -> None:
+        fitting = [t for t in self.types if t.most_words * LANES <= BUFFER_WORDS]
+        given, kept = self.random.choices([t for t in fitting[4:] if not t.holds(BOOL)], k=2)
+        self.line(f"@group(0) @binding(2) var<uniform> given: {given};")
+        self.line(f"@group(0) @binding(3) var<storage, read_write> kept: {array(kept, LANES)};")
+        self.names.append(Name("given", given, is_clamped=False))
+        self.names.append(Name("kept[lane]", kept, True, is_clamped=False))
+
     def declare_globals(self) -> None:
         self.line(f"@group(0) @binding(0) var<storage> inputs: array<u32, {INPUT_WORDS}>;")
         outputs = array(array(U32, OUTPUT_WORDS), LANES)
@@ -357,8 +393,14 @@ class Generator:
         self.names.append(Name("inputs", array(U32, INPUT_WORDS), is_clamped=False))
         self.names.append(Name("outputs[lane]", outputs.scalar, True, is_clamped=False))
         self.names.append(Name("lane", U32))
+        self.declare_buffers()
         for _ in range(self.random.randint(1, 3)):
             type, name = self.random.choice(self.types), self.fresh("g")
+            if type.count and self.chance(0.2):
+                self.line(f"const {name} = {self.literal(type)};")
+                self.line(f"fn get_{name}() -> {type} {{ return {name}; }}")
+                self.names.append(Name(f"get_{name}()", type))
+                continue
             if self.chance(0.3):
                 self.line(f"var<workgroup> {name}: {array(type, LANES)};")
                 name += "[lane]"
@@ -435,6 +477,7 @@ def program(seed: int) -> str:
 
 
 def inputs(seed: int) -> list[int]:
+    """The first words of each buffer that a program reads."""
     source = random.Random(seed)
     return [
         source.choice(INTERESTING) if source.random() < 0.6 else source.getrandbits(32)

@@ -32,7 +32,7 @@ class Dawn(Host):
         """Tint's messages: type ("error", "warning", "info"), message, lineNum, linePos..."""
         return json.loads(self.request([CHECK, wgsl])[0])
 
-    def run(self, *passes: Pass, timeout: float = 120) -> Results:
+    def run(self, *passes: Pass) -> Results:
         resources = Resources(passes)
         index = {resource: i for i, resource in enumerate(resources.uses)}
 
@@ -49,5 +49,5 @@ class Dawn(Host):
             "passes": passes,
             "read_back": read_back,
         }
-        reply = self.request([RUN, json.dumps(job, default=to_json)], timeout)
+        reply = self.request([RUN, json.dumps(job, default=to_json)])
         return Results(zip(read_back, reply, strict=True))

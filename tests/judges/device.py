@@ -24,7 +24,7 @@ class Device(Host):
         """Whatever else this kind of host needs to know about a pass."""
         return b""
 
-    def run(self, *passes: Pass, timeout: float = 120) -> Results:
+    def run(self, *passes: Pass) -> Results:
         resources = Resources(passes)
         request = [
             [(buffer.data, resources.is_read_back(buffer)) for buffer in resources.buffers],
@@ -35,7 +35,7 @@ class Device(Host):
             ],
             [self._pass(work, resources) for work in passes],
         ]
-        reply = self.request(request, timeout)
+        reply = self.request(request)
         read_back = resources.read_back()
         results = Results(zip(read_back, reply[: len(read_back)], strict=True))
         seconds = [float(field) for field in reply[len(read_back) :]]

@@ -40,6 +40,8 @@ def encode(field: object) -> bytes:
 class Host:
     """Starts on the first request, and again after one that crashed it or took too long."""
 
+    timeout: float = 120  # seconds for each request
+
     def __init__(self, command: Sequence[str | Path], **settings: str) -> None:
         self.command = command
         self.environment = tools.environment(**settings)
@@ -59,13 +61,13 @@ class Host:
                 self.process.kill()
             self.process = None
 
-    def request(self, fields: Iterable[object], timeout: float = 120) -> list[bytes]:
+    def request(self, fields: Iterable[object]) -> list[bytes]:
         """The reply's fields after the error field. Raises JudgeError if there is an error."""
         self.log.seek(0)
         self.log.truncate()
         payload = encode(tuple(fields))
         try:
-            error, *reply = self._exchange(encode(len(payload)) + payload, timeout)
+            error, *reply = self._exchange(encode(len(payload)) + payload)
         except (EOFError, BrokenPipeError, TimeoutError) as failure:
             self.stop()
             self.log.seek(0)
@@ -78,20 +80,20 @@ class Host:
             raise JudgeError(error.decode(errors="replace").strip("\0\n"))
         return reply
 
-    def _exchange(self, request: bytes, timeout: float) -> list[bytes]:
+    def _exchange(self, request: bytes) -> list[bytes]:
         pipe = subprocess.PIPE
         process = self.process = self.process or subprocess.Popen(
             self.command, bufsize=0, stdin=pipe, stdout=pipe, stderr=self.log, env=self.environment
         )
         assert process.stdin and process.stdout
         output = process.stdout.fileno()
-        deadline = time.monotonic() + timeout
+        deadline = time.monotonic() + self.timeout
 
         def read(size: int) -> bytes:
             data = bytearray()
             while len(data) < size:
                 if not select.select([output], [], [], max(0, deadline - time.monotonic()))[0]:
-                    raise TimeoutError(f"no answer in {timeout} s")
+                    raise TimeoutError(f"no answer in {self.timeout} s")
                 if not (piece := os.read(output, min(size - len(data), 1 << 20))):
                     raise EOFError(f"ended with status {process.wait()}")
                 data += piece

@@ -37,6 +37,8 @@ def _text(field: bytes) -> str:
 class Microsoft(Host):
     """Every method raises JudgeError, with the judge's own words, where the input is refused."""
 
+    timeout = 900  # FXC takes minutes on some shaders
+
     def __init__(self) -> None:
         tools.install()
         sources = [tools.HOSTS / "microsoft.c", tools.HOSTS / "wire.h"]
@@ -69,12 +71,11 @@ class Microsoft(Host):
         flags: Sequence[str] = CHROME_DXC_FLAGS,
         *,
         runs: int = 1,
-        timeout: float = 120,
     ) -> Compiled:
         """From shader model 6.2, add "-enable-16bit-types" to the flags for f16."""
         words = ["-E", entry, "-T", profile, *flags]
         wide = [f"{word}\0".encode("utf-16-le") for word in words]
-        code, warnings, seconds = self.request([COMPILE_DXC, hlsl, runs, wide], timeout)
+        code, warnings, seconds = self.request([COMPILE_DXC, hlsl, runs, wide])
         return Compiled(code, _text(warnings), float(seconds))
 
     def fxc(
@@ -83,8 +84,6 @@ class Microsoft(Host):
         entry: str,
         profile: str,
         flags: int = CHROME_FXC_FLAGS,
-        *,
-        timeout: float = 120,
     ) -> Compiled:
-        code, warnings, seconds = self.request([COMPILE_FXC, hlsl, entry, profile, flags], timeout)
+        code, warnings, seconds = self.request([COMPILE_FXC, hlsl, entry, profile, flags])
         return Compiled(code, _text(warnings), float(seconds))

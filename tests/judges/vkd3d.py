@@ -64,9 +64,9 @@ class Vkd3d(Device):
     def native_format(self, format: str) -> int:
         return DXGI_FORMATS[format]
 
-    def run(self, *passes: Pass, timeout: float = 120) -> Results:
+    def run(self, *passes: Pass) -> Results:
         rooted = (replace(work, root=work.root or default_root(work.bindings)) for work in passes)
-        return super().run(*rooted, timeout=timeout)
+        return super().run(*rooted)
 
     def extra(self, work: Pass) -> bytes:
         assert work.root
