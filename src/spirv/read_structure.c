@@ -340,6 +340,7 @@ static uint32_t plan_place_block(RegionPlanner *planner, uint32_t block) {
     PlanBlock *info = &planner->blocks[block];
     const SpirvBlock *source = plan_source(planner, block);
     spirv_seek(&planner->at, source->terminator);
+    if (!info->is_reachable) plan_fail(planner, block); // but for a back edge
     info->is_placed = true;
     if (info->continuing) {
         uint32_t opener = plan_step(planner, STEP_LOOP, block, false);
