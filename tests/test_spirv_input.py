@@ -103,6 +103,13 @@ INCONSISTENT = [
     ({"body": "OpReturnValue %one\n%next = OpLabel"}, "OpReturnValue", "should be one type"),
     ({"body": "OpBranch %a\n%a = OpLabel\nOpBranch %a\n%b = OpLabel"}, "OpBranch", "structured"),
     (
+        {"body": "OpSelectionMerge %unused None\nOpBranchConditional %true %a %a\n"
+         "%a = OpLabel\nOpBranch %merge\n%merge = OpLabel\nOpBranch %header\n"
+         "%unused = OpLabel\nOpBranch %header\n%header = OpLabel\nOpSelectionMerge %merge None\n"
+         "OpBranchConditional %true %b %c\n%b = OpLabel\nOpReturn\n%c = OpLabel"},
+        *("OpBranchConditional", "structured"),
+    ),
+    (
         {"body": "OpSelectionMerge %end None\nOpSwitch %one %end 1 %a 1 %end\n%a = OpLabel\n"
          "OpBranch %end\n%end = OpLabel"},
         *("OpSwitch", "the same literal"),
