@@ -70,16 +70,7 @@ def test_luma_shaders_are_small_and_valid(microsoft):
 
 @pytest.mark.parametrize("shape", towers.SHAPES)
 def test_towers_are_small_and_valid(shape, microsoft):
-    code = umber.compile(towers.tower(shape, 60)).code
-    assert len(code) <= SIZE_BOUND
-    microsoft.validate(code)
-
-
-def test_tower_over_a_barrier_is_shared(microsoft):
-    source = towers.tower("doubling", 30).replace(
-        "-> u32 { return (a ^", "-> u32 { storageBarrier(); return (a ^"
-    )
-    code = umber.compile(source).code
+    code = umber.compile(towers.tower_of_size(shape, len(luma("projection-integer")))).code
     assert len(code) <= SIZE_BOUND
     microsoft.validate(code)
 

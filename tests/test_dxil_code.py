@@ -70,6 +70,23 @@ def test_a_small_choice_needs_no_branch(listing):
     assert "br " not in code
 
 
+def test_a_small_early_return_needs_no_branch(listing, dxil):
+    helper = "fn f(x: u32) -> u32 { if x > 3 { return x % 3; } return x + 5; }"
+    source = compute("data[id] = f(data[id]);", helper, 2)
+    assert "br " not in listing(source)
+    assert run(dxil, source, [2, 7]) == [7, 1]
+
+
+@pytest.mark.parametrize(("start", "total"), [("1u", 4), ("data[0]", 4), ("4u", 0)])
+def test_a_loop_that_surely_runs_is_tested_at_its_end(listing, dxil, start, total):
+    source = compute(
+        f"for (var i = {start}; i < 4; i++) {{ if i == 2 {{ continue; }} data[1] += i; }}"
+    )
+    code = listing(source)
+    assert (0 < code.find("bufferStore") < code.find("icmp ult")) == (start == "1u")
+    assert run(dxil, source, [1, 0]) == [1, total]
+
+
 def test_a_load_is_repeated_after_a_store_that_may_alias(dxil):
     body = "let a = data[0]; data[data[1]] = 9; data[2] = a * 10 + data[0];"
     assert run(dxil, compute(body), [4, 0, 0]) == [9, 0, 49]

@@ -1,5 +1,6 @@
 """Towers of helpers, whose inlined size is exponential in their height."""
 
+import bisect
 from collections.abc import Callable
 
 MIX = "x = (x ^ (x >> 7u)) * {n}u + 1u;"
@@ -72,11 +73,38 @@ def _wide(n: int) -> str:
     return f"fn f{n}(a: u32) -> u32 {{ var x = a; {calls} return x; }}"
 
 
+def _floats(n: int) -> str:
+    return (
+        f"fn v{n}(p: vec3f, q: vec2f) -> vec3f {{\n"
+        f"  let r = v{n - 1}(p.yzx, q) * q.x; return r - v{n - 1}(r + p, q.yx + {n}.5); }}\n"
+        f"fn f{n}(a: u32) -> u32 {{ return u32(abs(v{n}(vec3f(vec3(a % 9)), vec2(0.5)).x)); }}"
+    )
+
+
+def _switching(n: int) -> str:
+    return (
+        f"fn f{n}(a: u32) -> u32 {{ switch a % 3 {{\n"
+        f"  case 0 {{ return f{n - 1}(a + {n}); }}\n"
+        f"  case 1 {{ return f{n - 1}(a / 2) + f{max(n - 2, 0)}(a); }}\n"
+        f"  default {{ return a; }} }} }}"
+    )
+
+
+def _skipping(n: int) -> str:
+    return f"fn f{n}(a: u32) -> u32 {{ return f{n - 1}(f{n // 2}(a) + {n}) + f{n - 1}(f0(a)); }}"
+
+
+def _waiting(n: int) -> str:
+    barrier = "storageBarrier(); " * (n == 1)
+    return f"fn f{n}(a: u32) -> u32 {{ {barrier}return f{n - 1}(f{n - 1}(a) + {n}) * a; }}"
+
+
 SHAPES: dict[str, Callable[[int], str]] = {
     shape.__name__[1:]: shape
     for shape in (
         *(_doubling, _bare, _diamond, _ladder, _fibonacci),
-        *(_branching, _looping, _pointers, _structs, _wide),
+        *(_branching, _switching, _looping, _skipping, _wide),
+        *(_pointers, _structs, _floats, _waiting),
     )
 }
 BASE = """
@@ -84,6 +112,7 @@ BASE = """
 struct State { count: u32, words: array<u32, 8> }
 struct S0 { a: u32, b: vec2u }
 fn f0(a: u32) -> u32 { return (a ^ (a >> 13u)) * 0x5bd1e995u + countOneBits(a); }
+fn v0(p: vec3f, q: vec2f) -> vec3f { return floor(p * q.x + q.y) % 7; }
 fn g0(a: u32) -> u32 { return a * 9 + 4; }
 fn s0(s: S0) -> S0 { return S0(f0(s.a + s.b.x), s.b + s.a); }
 fn p0(s: ptr<function, State>, w: ptr<storage, array<u32>, read_write>) {
@@ -101,3 +130,9 @@ def tower(shape: str, height: int) -> str:
         + "\n@compute @workgroup_size(64) fn main(@builtin(local_invocation_index) i: u32) {"
         + f" data[i + 1] = f{height}(data[i + 1]); }}\n"
     )
+
+
+def tower_of_size(shape: str, size: int) -> str:
+    """The lowest tower whose source has at least this many bytes."""
+    height = bisect.bisect_left(range(size // 40), size, key=lambda n: len(tower(shape, n)))
+    return tower(shape, height)

@@ -167,6 +167,11 @@ DxValue dx_not(DxCode *code, DxValue value) {
     return dx_emit_binary(code, DX_XOR, value, dx_constant(code, type, all_ones(type)));
 }
 
+static bool chooses_constants(const DxCode *code, const DxNode *node) {
+    return node->kind == DX_SELECT && dx_is_constant(code, node->a) &&
+           dx_is_constant(code, node->b);
+}
+
 static DxValue dx_emit_compare(DxCode *code, DxPredicate predicate, DxValue a, DxValue b) {
     const DxNode *left = dx_node(code, a);
     if ((predicate == DX_EQ || predicate == DX_NE) && dx_is_constant(code, b) &&
@@ -174,6 +179,13 @@ static DxValue dx_emit_compare(DxCode *code, DxPredicate predicate, DxValue a, D
         DxValue truth = left->kind == DX_CAST && left->code == DX_ZEXT ? left->a : a;
         bool is_same = (predicate == DX_EQ) == (dx_constant_bits(code, b) == 1);
         if (dx_type_of(code, truth) == DX_I1) return is_same ? truth : dx_not(code, truth);
+    }
+    if (predicate >= DX_EQ && predicate <= DX_NE && chooses_constants(code, left) &&
+        dx_is_constant(code, b)) {
+        DxNode choice = *left;
+        DxValue if_true = dx_constant(code, DX_I1, (choice.b == b) == (predicate == DX_EQ));
+        DxValue if_false = dx_constant(code, DX_I1, (choice.a == b) == (predicate == DX_EQ));
+        return dx_select(code, choice.c, if_true, if_false);
     }
     if (left->type == DX_I1) { // DXIL compares no bools
         DxValue differ = dx_emit_binary(code, DX_XOR, a, b);
@@ -200,6 +212,13 @@ DxValue dx_select(DxCode *code, DxValue condition, DxValue if_true, DxValue if_f
             return dx_binary(code, OP_OR, SCALAR_BOOL, condition, if_false);
         if (dx_is_constant(code, if_false) && !dx_constant_bits(code, if_false))
             return dx_binary(code, OP_AND, SCALAR_BOOL, condition, if_true);
+        if (dx_is_constant(code, if_true) && dx_is_constant(code, if_false))
+            return dx_not(code, condition);
+    }
+    DxNode inner = *dx_node(code, if_true); // as from one `if` within another
+    if (inner.kind == DX_SELECT && inner.a == if_false) {
+        condition = dx_binary(code, OP_AND, SCALAR_BOOL, condition, inner.c);
+        if_true = inner.b;
     }
     return dx_pure(
         code,

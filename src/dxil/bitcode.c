@@ -41,7 +41,6 @@ enum {
 typedef struct {
     Words variables, functions, constants;
     DxType entry_type;
-    uint32_t type_count;
 } LlvmDeclarations;
 
 void llvm_define_text(BitWriter *bits) {
@@ -107,7 +106,7 @@ static void number_values(LlvmWriter *writer, const Words *values) {
     }
 }
 
-static void number_types(LlvmWriter *writer, LlvmDeclarations *declarations) {
+static void number_types(LlvmWriter *writer, const LlvmDeclarations *declarations) {
     DxCode *code = writer->code;
     for (uint32_t i = 0; i < declarations->functions.count; i++) {
         const DxNode *function = dx_node(code, declarations->functions.items[i]);
@@ -124,20 +123,11 @@ static void number_types(LlvmWriter *writer, LlvmDeclarations *declarations) {
             use_type(code, info->members[i]);
     }
     for (DxType type = 0; type < code->types.count; type++) {
-        if (code->types.items[type].number)
-            code->types.items[type].number = ++declarations->type_count;
+        if (code->types.items[type].number) code->types.items[type].number = ++writer->type_count;
     }
 }
 
 // ---- Blocks ------------------------------------------------------------------------------------
-
-static void write_block_info(BitWriter *bits) {
-    enum { INFO_FOR_BLOCK = 1 };
-    size_t block = bits_start_block(bits, LLVM_INFO_BLOCK, false);
-    bits_record(bits, INFO_FOR_BLOCK, (uint32_t[]){LLVM_FUNCTION_BLOCK}, 1);
-    llvm_define_instruction_abbreviations(bits);
-    bits_end_block(bits, block);
-}
 
 // One set for each result of llvm_attributes.
 static void write_attributes(BitWriter *bits) {
@@ -186,10 +176,10 @@ static void write_type(LlvmWriter *writer, DxType type) {
     }
 }
 
-static void write_types(LlvmWriter *writer, uint32_t count) {
+static void write_types(LlvmWriter *writer) {
     size_t block = bits_start_block(&writer->bits, LLVM_TYPES_BLOCK, false);
     llvm_define_text(&writer->bits);
-    bits_record(&writer->bits, TYPES_COUNT, (uint32_t[]){count + 1}, 1);
+    bits_record(&writer->bits, TYPES_COUNT, (uint32_t[]){writer->type_count + 1}, 1);
     for (DxType type = 0; type < writer->code->types.count; type++) {
         if (writer->code->types.items[type].number) write_type(writer, type);
     }
@@ -348,9 +338,8 @@ void dx_write_bitcode(DxModule *module, Buffer *out) {
     writer.bits = bits_begin(out);
     size_t block = bits_start_block(&writer.bits, LLVM_MODULE_BLOCK, true);
     bits_record(&writer.bits, MODULE_VERSION, (uint32_t[]){1}, 1);
-    write_block_info(&writer.bits);
     write_attributes(&writer.bits);
-    write_types(&writer, declarations.type_count);
+    write_types(&writer);
     write_target(&writer);
     write_globals(&writer, &declarations);
     write_constants(&writer, &declarations.constants);

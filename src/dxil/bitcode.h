@@ -6,7 +6,6 @@
 #include "dxil/module.h"
 
 typedef enum {
-    LLVM_INFO_BLOCK = 0,
     LLVM_MODULE_BLOCK = 8,
     LLVM_ATTRIBUTES_BLOCK,
     LLVM_ATTRIBUTE_GROUPS_BLOCK,
@@ -39,14 +38,14 @@ typedef struct {
     DxCode *code;
     BitWriter bits;
     DxValue entry; // a DX_FUNCTION that stands for the entry point
-    uint32_t value_count;
+    uint32_t value_count, type_count;
+    uint32_t distance_width, block_width, type_width; // of the fields of instructions, in bits
     DxType signatures[DX_FAMILY_COUNT][DX_BASIC_TYPE_COUNT]; // the function types of intrinsics
 
     ARRAY(LlvmMetadata) metadata;
     Words tuples;
     ARRAY(LlvmNamedMetadata) named;
-    uint32_t precise;          // the tuple of dx.precise
-    uint32_t next_rolled_loop; // the llvm.loop tuples are consecutive
+    uint32_t precise, rolled_loop; // the tuples of dx.precise and llvm.loop, or 0
 } LlvmWriter;
 
 static inline uint32_t llvm_type_number(const LlvmWriter *writer, DxType type) {
@@ -72,7 +71,6 @@ void llvm_describe_module(LlvmWriter *writer);
 void llvm_write_metadata(LlvmWriter *writer);
 
 // instructions.c
-void llvm_define_instruction_abbreviations(BitWriter *bits);
 void llvm_write_function(LlvmWriter *writer);
 
 #endif

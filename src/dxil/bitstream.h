@@ -47,10 +47,11 @@ static inline void bits_put(BitWriter *bits, uint64_t value, uint32_t width) {
 static inline void bits_put_variable(BitWriter *bits, uint64_t value, uint32_t width) {
     uint64_t more = (uint64_t)1 << (width - 1);
     for (; value >= more * more; value >>= width - 1)
-        bits_put(bits, value % more | more, width);
+        bits_put(bits, (value & (more - 1)) | more, width);
     // The last one or two go without a branch, which would be hard to predict.
     uint32_t has_two = value >= more;
-    bits_put(bits, value % more | has_two * more | value / more << width, width << has_two);
+    uint64_t first = (value & (more - 1)) | has_two * more;
+    bits_put(bits, first | value >> (width - 1) << width, width << has_two);
 }
 
 // The sign goes in the lowest bit.

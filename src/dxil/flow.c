@@ -6,8 +6,10 @@
 // the stores in it.
 #include "dxil/translate.h"
 
-// An `if` becomes selects when its arms cost no more than this.
+// A choice becomes selects when its arms cost no more than this.
 enum { FLATTENED_COST = 8, FLATTENED_NODES = 64 };
+
+enum { LONGEST_MOVED_TEST = 8 }; // in instructions
 
 // Of the scope that a return leaves.
 enum { BODY_DEPTH = 1 };
@@ -131,47 +133,65 @@ static void append_branch(DxCode *code, DxValue condition, uint32_t if_true, uin
 
 // ---- Joins -------------------------------------------------------------------------------------
 
+static bool divides_safely(const DxCode *code, const DxNode *division) {
+    bool is_unsigned = division->code == DX_UDIV || division->code == DX_UREM;
+    return is_unsigned && dx_is_constant(code, division->b); // which is never 0
+}
+
 // What it costs to run a node on both paths, or more than any limit if that is not allowed.
-static uint32_t speculation_cost(const DxNode *node, const DxScope *scope) {
+static uint32_t speculation_cost(const DxCode *code, const DxNode *node, const DxScope *scope,
+                                 const DxNode *branch) {
     enum { FORBIDDEN = FLATTENED_COST + 1 };
     if (node->kind <= DX_GLOBAL || node->kind == DX_EXTRACT || node->flags & DX_HOISTED) return 0;
     if (node->kind == DX_LABEL || node->kind == DX_JUMP)
-        return node->region == scope->region ? 0 : FORBIDDEN;
+        return node->region == scope->region || node->region == branch->region ? 0 : FORBIDDEN;
     if (node->kind == DX_CALL) {
         bool is_derivative = node->code >= DX_DerivCoarseX && node->code <= DX_DerivFineY;
         bool is_pure = dx_families[dx_intrinsics[node->code].family].behaviour == DX_PURE;
         return is_pure && !is_derivative ? 2 : FORBIDDEN;
     }
     if (node->kind == DX_BINARY && node->code >= DX_UDIV && node->code <= DX_SREM)
-        return dx_type_is_float(node->type) ? 2 : FORBIDDEN;
+        return dx_type_is_float(node->type) || divides_safely(code, node) ? 2 : FORBIDDEN;
     return node->kind >= DX_BINARY && node->kind <= DX_SELECT ? 1 : FORBIDDEN;
 }
 
-// Moves the arms of a small `if` before it. Gives its condition, true on the first edge, or 0.
-static DxValue flatten_if(DxTranslator *translator, const DxScope *scope) {
+// The branch that tells a scope's two edges apart, or 0: an IF's own, or that of a BLOCK's last IF
+// if one of its arms is the first to leave, as an early return does.
+static DxValue deciding_branch(const DxTranslator *translator, const DxScope *scope) {
+    const DxCode *code = translator->code;
+    if (scope->edge_count != 2 || scope->outermost_exit != UINT32_MAX) return 0;
+    Op op = (Op)translator->function->insts.items[scope->opener].op;
+    if (op != OP_BLOCK) return op == OP_IF ? code->regions.items[scope->region].branch : 0;
+    uint32_t first = translator->edges.items[scope->first_edge].block;
+    const DxRegion *inner = &code->regions.items[ARRAY_LAST(code->exits).source];
+    const DxNode *branch = dx_node(code, inner->branch);
+    bool decides = inner->parent == scope->region && branch->kind == DX_BRANCH &&
+                   (branch->b == first || branch->c == first);
+    return decides ? inner->branch : 0;
+}
+
+// Moves the arms of a small choice before it. Gives its condition, true on the first edge, or 0.
+static DxValue flatten_choice(DxTranslator *translator, const DxScope *scope) {
     DxCode *code = translator->code;
-    DxValue branch = code->regions.items[scope->region].branch;
-    if (!branch || translator->function->insts.items[scope->opener].op != OP_IF ||
-        scope->edge_count != 2 || scope->outermost_exit != UINT32_MAX ||
-        code->nodes.count - branch > FLATTENED_NODES)
-        return 0;
+    DxValue branch = deciding_branch(translator, scope);
+    if (!branch || code->nodes.count - branch > FLATTENED_NODES) return 0;
+    DxNode choice = *dx_node(code, branch);
     uint32_t cost = 0;
     for (DxValue value = branch + 1; value < code->nodes.count; value++)
-        cost += speculation_cost(dx_node(code, value), scope);
+        cost += speculation_cost(code, dx_node(code, value), scope, &choice);
     if (cost > FLATTENED_COST) return 0;
 
-    DxNode choice = *dx_node(code, branch);
     for (DxValue value = branch; value < code->nodes.count; value++) {
         DxNode *node = dx_node(code, value);
         if (node->kind >= DX_LABEL)
             node->kind = DX_NOTHING;
         else if (node->block)
-            node->block = scope->header;
+            node->block = choice.block;
     }
-    code->regions.items[scope->region].branch = 0;
-    dx_resume_block(code, scope->header);
+    code->regions.items[choice.region].branch = 0;
+    dx_resume_block(code, choice.block);
     uint32_t first = translator->edges.items[scope->first_edge].block;
-    bool first_is_true = choice.b == (first == scope->header ? scope->join : first);
+    bool first_is_true = choice.b == (first == choice.block ? scope->join : first);
     return first_is_true ? choice.a : dx_not(code, choice.a);
 }
 
@@ -243,7 +263,7 @@ static void close_scope(DxTranslator *translator) {
         outer->outermost_exit = min_u32(outer->outermost_exit, scope.outermost_exit);
     }
     if (scope.edge_count) {
-        DxValue condition = flatten_if(translator, &scope);
+        DxValue condition = flatten_choice(translator, &scope);
         if (!condition) start_join(translator, &scope);
         gather_rows(translator, &scope);
         for (uint32_t i = 0; i < translator->joined.count; i++) {
@@ -275,6 +295,8 @@ static uint32_t new_arm(DxCode *code) {
 static void open_if(DxTranslator *translator, Value value, const Inst *inst) {
     DxCode *code = translator->code;
     DxValue condition = dx_scalar(translator, inst->a);
+    if (value == translator->scopes.items[innermost_scope(translator)->loop].moved_test)
+        condition = dx_constant(code, DX_I1, inst->b != 0);
     DxScope *scope = open_scope(translator, value);
     scope->header = code->block;
     if (dx_is_constant(code, condition)) {
@@ -385,9 +407,46 @@ static void add_loop_phis(DxTranslator *translator, const DxLeaf *leaf) {
     }
 }
 
+// The IF that a loop starts with, if a few steps on variables decide it and it only leaves. Else 0.
+static Value leading_test(const DxTranslator *translator, Value loop) {
+    const Inst *insts = translator->function->insts.items;
+    Value test = loop + 1;
+    while (test - loop < LONGEST_MOVED_TEST &&
+           (op_has(insts[test].op, IS_COMPONENTWISE) ||
+            (insts[test].op == OP_LOAD && value_is_inst(insts[test].a) &&
+             translator->paths[insts[test].a].variable)))
+        test++;
+    if (insts[test].op != OP_IF) return 0;
+    Value exit = insts[test].b == test + 1 ? test + 2 : test + 1;
+    bool only_leaves =
+        insts[exit].op == OP_BREAK && insts[exit].a == loop && insts[test].c == exit + 1;
+    return only_leaves ? test : 0;
+}
+
+// Translates the steps of a leading test here, and gives whether it leaves.
+static DxValue test_leaves(DxTranslator *translator, Value loop, Value test) {
+    const Inst *branch = &translator->function->insts.items[test];
+    for (Value value = loop + 1; value < test; value++)
+        dx_translate_plain(translator, value);
+    DxValue condition = dx_scalar(translator, branch->a);
+    return branch->b ? dx_not(translator->code, condition) : condition;
+}
+
+// A test that is known to pass the first time goes to the loop's end, which is the form that DXC
+// gives drivers. NVIDIA's takes up to twice as long to compile the other.
+static Value test_to_move(DxTranslator *translator, Value loop) {
+    const Inst *insts = translator->function->insts.items;
+    Value test = insts[insts[loop].c - 1].op == OP_BREAK_IF ? 0 : leading_test(translator, loop);
+    if (!test) return 0;
+    DxValue leaves = test_leaves(translator, loop, test);
+    return leaves == dx_constant(translator->code, DX_I1, 0) ? test : 0;
+}
+
 static void open_loop_scopes(DxTranslator *translator, Value value, const Inst *inst) {
     DxCode *code = translator->code;
+    Value moved_test = test_to_move(translator, value);
     DxScope *scope = open_scope(translator, value);
+    scope->moved_test = moved_test;
     scope->loop = translator->scopes.count - 1;
     scope->header = new_arm(code);
     DxBlock *header = &code->blocks.items[scope->header];
@@ -451,10 +510,13 @@ static void close_loop(DxTranslator *translator, Value end) {
     DxCode *code = translator->code;
     const Inst *insts = translator->function->insts.items;
     DxScope *scope = innermost_scope(translator);
-    bool has_test = code->block && insts[end - 1].op == OP_BREAK_IF;
-    DxValue leaves = has_test ? dx_scalar(translator, insts[end - 1].a) : 0;
-    bool is_decided = !has_test || dx_is_constant(code, leaves);
-    bool always_leaves = has_test && is_decided && dx_constant_bits(code, leaves);
+    DxValue leaves = 0;
+    if (code->block && insts[end - 1].op == OP_BREAK_IF)
+        leaves = dx_scalar(translator, insts[end - 1].a);
+    if (code->block && scope->moved_test)
+        leaves = test_leaves(translator, scope->opener, scope->moved_test);
+    bool is_decided = !leaves || dx_is_constant(code, leaves);
+    bool always_leaves = leaves && is_decided && dx_constant_bits(code, leaves);
     bool repeats = code->block && !always_leaves;
     finish_loop_phis(translator, scope, repeats);
     if (repeats) {

@@ -171,22 +171,16 @@ static void describe_entry_point(LlvmWriter *writer, uint32_t resources) {
 
 static void describe_instructions(LlvmWriter *writer) {
     const DxCode *code = writer->code;
-    uint32_t flags = 0, rolled_loops = 0;
-    for (uint32_t i = 0; i < code->order.count; i++) {
-        const DxNode *node = dx_node(code, code->order.items[i]);
-        flags |= node->flags;
-        rolled_loops += (node->flags & DX_ROLLED) != 0;
-    }
+    uint32_t flags = 0;
+    for (uint32_t i = 0; i < code->order.count; i++)
+        flags |= dx_node(code, code->order.items[i])->flags;
     if (flags & DX_PRECISE) writer->precise = meta_record(writer, "i", (uint64_t[]){1});
-    if (!rolled_loops) return;
+    if (!(flags & DX_ROLLED)) return;
     uint32_t hint =
         meta_record(writer, "m", (uint64_t[]){meta_text(writer, "llvm.loop.unroll.disable")});
-    writer->next_rolled_loop = writer->metadata.count + 1;
-    // A loop is identified by a tuple that starts with itself.
-    for (uint32_t i = 0; i < rolled_loops; i++) {
-        meta_tuple(writer, (uint32_t[]){writer->metadata.count + 1, hint}, 2);
-        ARRAY_LAST(writer->metadata).is_distinct = true;
-    }
+    // The tuple starts with itself. All loops share it, as the copies of an inlined one do in LLVM.
+    writer->rolled_loop = meta_tuple(writer, (uint32_t[]){writer->metadata.count + 1, hint}, 2);
+    ARRAY_LAST(writer->metadata).is_distinct = true;
 }
 
 void llvm_describe_module(LlvmWriter *writer) {

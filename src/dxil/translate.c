@@ -349,10 +349,15 @@ static DxResult translate_inst(DxTranslator *translator, Value value, const Inst
     return (DxResult){0};
 }
 
+void dx_translate_plain(DxTranslator *translator, Value value) {
+    const Inst *inst = &translator->function->insts.items[value];
+    translator->code->is_fast = translator->is_fast && !(inst->flags & INST_PRECISE);
+    translator->results[value] = translate_inst(translator, value, inst);
+}
+
 static void translate_body(DxTranslator *translator) {
     DxCode *code = translator->code;
     const Function *function = translator->function;
-    bool is_fast = code->is_fast;
     for (Value value = 1; value < function->insts.count; value++) {
         const Inst *inst = &function->insts.items[value];
         if (!code->block && !op_has(inst->op, DIVIDES_REGION | CLOSES_REGION)) {
@@ -360,8 +365,7 @@ static void translate_body(DxTranslator *translator) {
         } else if (op_has(inst->op, IS_CONTROL)) {
             dx_translate_control(translator, value);
         } else {
-            code->is_fast = is_fast && !(inst->flags & INST_PRECISE);
-            translator->results[value] = translate_inst(translator, value, inst);
+            dx_translate_plain(translator, value);
         }
     }
 }
@@ -376,6 +380,7 @@ void dx_translate(DxModule *module) {
         .shader = shader,
         .pool = &shader->pool,
         .function = shader->entry,
+        .is_fast = module->code.is_fast,
     };
     translator.results = NEW_UNINITIALIZED(context, DxResult, shader->entry->insts.count);
     translator.constant_results = NEW(context, DxResult, shader->pool.constants.count);

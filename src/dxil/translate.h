@@ -78,6 +78,7 @@ typedef struct {
     uint32_t loop;           // the depth of the innermost loop's scope, which may be this one; or 0
     uint32_t subgroup_count; // the translator's, when it opened
     uint32_t first_phi, phi_count; // of a loop, among the changes
+    Value moved_test; // of a loop: the IF at its start, if that runs at its end instead
 } DxScope;
 
 // A store that a loop's header may need phis for.
@@ -111,6 +112,7 @@ typedef struct {
     Shader *shader;
     Pool *pool;
     const Function *function;
+    bool is_fast; // apart from instructions that are marked precise
     DxResult *results, *constant_results, *global_results;
     uint32_t *global_resources; // one more than the index in DxModule.resources
     const DxPlace **constant_tables;
@@ -150,6 +152,8 @@ static inline DxValue dx_scalar(DxTranslator *translator, Value value) {
 static inline Type dx_source_type(const DxTranslator *translator, Value value) {
     return value_type(translator->shader, translator->function, value);
 }
+// Any instruction but one of control.
+void dx_translate_plain(DxTranslator *translator, Value value);
 // Room for the scalars of a value of this type.
 DxValue *dx_new_scalars(DxTranslator *translator, Type type);
 // An index of any integer type, as an i32.

@@ -4,9 +4,9 @@
 // In bytes of bitcode. docs/call-sharing.md gives the error of the sums.
 enum {
     BYTES_OPERATOR = 4,
-    BYTES_INTRINSIC = 9,
-    BYTES_EXPANSION = 22,
-    BYTES_BRANCH = 6,
+    BYTES_INTRINSIC = 8,
+    BYTES_EXPANSION = 20,
+    BYTES_BRANCH = 4,
     BYTES_PHI = 3,
     BYTES_ACCESS = 12,
     BYTES_TEXTURE = 40,

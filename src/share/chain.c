@@ -181,7 +181,7 @@ static bool has_sites_in_two_arms(const HostSurvey *survey, Value opener) {
 }
 
 // The end of the stretch that starts at `first`, or 0 if none does. It runs to the last statement
-// with a site that comes before any with a pin.
+// with a site that comes before any with a pin, and takes in a return of that call's result.
 static Value find_stretch(const HostSurvey *survey, Value first) {
     const Function *source = survey->source;
     Value end = 0;
@@ -194,7 +194,11 @@ static Value find_stretch(const HostSurvey *survey, Value first) {
         if (!end) break;
     }
     bool is_one_region = end > first + 1 && end == statement_end(source, first);
-    return is_one_region && !has_sites_in_two_arms(survey, first) ? 0 : end;
+    if (!end || (is_one_region && !has_sites_in_two_arms(survey, first))) return 0;
+    const Inst *next = &source->insts.items[end];
+    bool returns_last_call = end < source->insts.count && next->op == OP_RETURN &&
+                             next->a == end - 1 && !(next->flags & INST_PINNED);
+    return end + returns_last_call;
 }
 
 void share_host(Sharing *sharing, Function *host) {

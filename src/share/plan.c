@@ -15,6 +15,8 @@ enum {
     LARGEST_MEASURED = 600000,
     SITE_BYTES = 40, // a call through a loop
     PASSED_SCALAR_BYTES = 5,
+    SPLIT_BRANCH_BYTES = 50, // a region of the source that such a call cuts into turns
+    SPLIT_LOOP_BYTES = 250,
     HEAVIEST_THRESHOLD = 2048,
     THRESHOLD_COUNT = 5, // each half of the one before
     SELDOM = 12,         // a call is, if a heavy function there would be under 1/SELDOM of the code
@@ -33,6 +35,7 @@ typedef struct {
     ShareRole *roles;
     DominatorNode *dominators;
     double inlined_bytes, threshold; // a threshold of 0 shares all that it can
+    bool inlines_no_open; // where the goal is out of reach, even small ones are not repeated
     uint32_t *seldom_sites;
     double *site_bytes;
     double *sizes;   // of one copy, with the calls that are not shared inlined
@@ -100,11 +103,12 @@ static bool is_light(const SharePlanner *planner, uint32_t function) {
 static bool is_worth_sharing(const SharePlanner *planner, uint32_t function) {
     uint32_t sites = planner->graph.functions[function].site_count;
     double size = planner->sizes[function], site_bytes = planner->site_bytes[function];
-    if (sites < 2 || planner->threshold == 0) return sites >= 2;
+    bool is_open = planner->roles[function].is_open;
+    if (sites < 2 || planner->threshold == 0 || (is_open && planner->inlines_no_open))
+        return sites >= 2;
     if (size < 2 * site_bytes) return false;
     // An open function already runs in a loop, and inlining it would add to that loop's turns.
-    if (planner->roles[function].is_open)
-        return (sites - 1) * (size - site_bytes) * OPEN_SAVING >= planner->threshold;
+    if (is_open) return (sites - 1) * (size - site_bytes) * OPEN_SAVING >= planner->threshold;
     if (!is_light(planner, function)) return true;
     double saving = (planner->seldom_sites[function] - 1.0) * (size - site_bytes);
     return size >= planner->threshold / 4 && saving >= 2 * planner->threshold;
@@ -119,6 +123,23 @@ static void count_seldom_sites(SharePlanner *planner) {
             planner->seldom_sites[call_graph_calls(graph, i)[call].callee] +=
                 runs_seldom(planner, i);
     }
+}
+
+static bool goes_through_loop(const SharePlanner *planner, const Inst *inst) {
+    if (inst->op != OP_CALL || inst->flags & INST_NOT_SHARED) return false;
+    return planner->roles[inst->a].is_shared || planner->roles[inst->a].is_open;
+}
+
+static double split_region_bytes(const SharePlanner *planner, const Function *function) {
+    double bytes = 0;
+    for (Value value = 1, last_site = 0; value < function->insts.count; value++) {
+        const Inst *inst = &function->insts.items[value];
+        if (goes_through_loop(planner, inst)) last_site = value;
+        if (inst->op != OP_END || last_site < inst->a) continue;
+        bytes +=
+            function->insts.items[inst->a].op == OP_LOOP ? SPLIT_LOOP_BYTES : SPLIT_BRANCH_BYTES;
+    }
+    return bytes;
 }
 
 static void share_plan_function(SharePlanner *planner, uint32_t function) {
@@ -142,6 +163,9 @@ static void share_plan_function(SharePlanner *planner, uint32_t function) {
     role->is_unused = cost->copies == 0;
     role->is_open =
         reach < planner->dominators[function].depth && !role->is_sealed && !cost->is_entry;
+    if (role->is_open)
+        size =
+            cost_add(size, split_region_bytes(planner, planner->shader->functions.items[function]));
     double hosted = planner->hosted[function];
     planner->sizes[function] = role->is_open ? size : cost_add(size, hosted);
     role->is_shared = is_worth_sharing(planner, function);
@@ -229,6 +253,7 @@ ShareRole *share_plan(Shader *shader, const InlinedGauge *gauge) {
     uint32_t choice = 0;
     while (totals[choice] > SIZE_GOAL && 4 * totals[choice] > 5 * least)
         choice++;
+    planner.inlines_no_open = least > SIZE_GOAL;
     plan_with_threshold(&planner, HEAVIEST_THRESHOLD >> choice);
     return planner.roles;
 }

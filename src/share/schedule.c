@@ -58,10 +58,17 @@ static void mark_split_regions(Context *context, Routine *routine) {
     }
 }
 
+bool routine_is_left_by(const Routine *routine, const Inst *inst) {
+    if (inst->op == OP_BREAK || inst->op == OP_CONTINUE) return inst->a < routine->begin;
+    return op_has(inst->op, IS_JUMP);
+}
+
+// A host's first call is none, lest its loop have a single turn.
 static bool is_tail_call(const Routine *routine, Value call) {
-    if (routine->is_host || call + 1 == routine->end) return false;
-    const Inst *next = routine_inst(routine, call + 1);
-    return next->op == OP_RETURN && next->a == call;
+    bool is_last = call + 1 == routine->end;
+    const Inst *next = routine_inst(routine, call + !is_last);
+    bool returns = next->op == OP_RETURN && (next->a == call || !next->a);
+    return (is_last || returns) && (!routine->is_host || routine->segments.count > 1);
 }
 
 static void cut_segments(Context *context, Routine *routine) {
@@ -73,7 +80,9 @@ static void cut_segments(Context *context, Routine *routine) {
         note->segment = routine->segments.count;
         if (at > whole_until && op_has(inst->op, OPENS_REGION) && !note->is_split)
             whole_until = inst->c;
+        segment.exits |= routine_is_left_by(routine, inst);
         if (at <= whole_until) {
+            segment.has_inner_exit |= routine_is_left_by(routine, inst);
             bool names_region = inst->op == OP_BREAK || inst->op == OP_CONTINUE;
             segment.has_inner_jump |=
                 names_region && inst->a >= routine->begin && routine->notes[inst->a].is_split;
@@ -83,7 +92,7 @@ static void cut_segments(Context *context, Routine *routine) {
         segment.end = at;
         segment.is_tail = note->is_site && is_tail_call(routine, at);
         ARRAY_PUSH(context, routine->segments, segment);
-        if (segment.is_tail) routine->notes[++at].segment = note->segment;
+        if (segment.is_tail && at + 1 < routine->end) routine->notes[++at].segment = note->segment;
         segment = (Segment){.begin = at + 1, .resumes = note->is_site && !segment.is_tail};
     }
     segment.end = routine->end;
@@ -102,7 +111,7 @@ uint32_t routine_jump_target(const Routine *routine, const Inst *jump) {
 }
 
 bool segment_falls_through(const Routine *routine, const Segment *segment) {
-    if (segment->begin == segment->end) return segment->is_reached;
+    if (segment->begin == segment->end) return segment->edge_count > 0;
     return !op_has(routine_inst(routine, segment->end - 1)->op, IS_JUMP);
 }
 
@@ -121,7 +130,7 @@ typedef struct {
 static void add_edge(TurnCounter *counter, uint32_t turn, uint32_t target) {
     Segment *segment = &counter->routine->segments.items[target];
     segment->turn = max_u32(segment->turn, turn);
-    segment->is_reached = true;
+    segment->edge_count++;
     counter->furthest = max_u32(counter->furthest, target);
 }
 
@@ -177,17 +186,27 @@ static bool segment_ends_loop(const Routine *routine, const Segment *segment) {
            routine_inst(routine, routine_inst(routine, segment->end)->a)->op == OP_LOOP;
 }
 
+// Whether the invocations that go on to the next segment, in this turn, are all there are in both.
+static bool only_runs_on(const Routine *routine, const Segment *segment) {
+    Op boundary = (Op)routine_inst(routine, segment->end)->op;
+    bool is_plain = boundary == OP_CONTINUING || (boundary == OP_END && !segment->ends_loop);
+    return is_plain && segment->is_guarded && !segment->has_inner_jump &&
+           segment_falls_through(routine, segment) && segment[1].edge_count == 1 &&
+           segment[1].turn == segment->turn && segment[1].is_guarded;
+}
+
 static void count_turns(Context *context, Routine *routine) {
     TurnCounter counter = {.routine = routine};
-    routine->segments.items[1].is_reached = true;
+    routine->segments.items[1].edge_count = 1;
     for (uint32_t index = 1; index < routine->segments.count; index++) {
         Segment *segment = &routine->segments.items[index];
         segment->ends_loop = segment_ends_loop(routine, segment);
-        if (!segment->is_reached || segment->ends_loop)
+        if (!segment->edge_count || segment->ends_loop)
             segment->turn = max_u32(segment->turn, counter.latest);
         segment->turn = max_u32(segment->turn, counter.earliest);
         segment->is_guarded =
-            counter.furthest > index || segment->turn < counter.latest || !segment->is_reached;
+            counter.furthest > index || segment->turn < counter.latest || !segment->edge_count;
+        segment->shares_guard = index > 1 && only_runs_on(routine, segment - 1);
         segment->loop = counter.loop;
         segment->loop_depth = counter.loop_depth;
         counter.latest = max_u32(counter.latest, segment->turn);
@@ -200,7 +219,7 @@ static void count_turns(Context *context, Routine *routine) {
     routine->turns = NEW(context, uint32_t, counter.latest + 1);
     for (uint32_t index = routine->segments.count; --index > 0;) {
         Segment *segment = &routine->segments.items[index];
-        if (!segment->is_reached && segment->begin == segment->end && !segment->ends_loop) continue;
+        if (!segment->edge_count && segment->begin == segment->end && !segment->ends_loop) continue;
         routine->turn_count = max_u32(routine->turn_count, segment->turn + 1);
         segment->next_in_turn = routine->turns[segment->turn];
         routine->turns[segment->turn] = index;

@@ -90,11 +90,15 @@ typedef struct {
     uint32_t after_arm;    // where it goes on, if it ends at an ELSE or CASE
     Value loop;            // the innermost split one around it
     uint32_t loop_depth;
-    bool is_reached, ends_loop;
+    uint32_t edge_count; // that lead to it, apart from a loop's back edge
+    bool ends_loop;
     bool is_guarded;     // some invocations in its turn are not here
+    bool shares_guard;   // they are those of the segment before, which runs on into this one
     bool has_inner_jump; // out of a region that it holds whole, to another segment
+    bool exits;          // it may leave the routine
+    bool has_inner_exit; // from within a region that it holds whole
     bool resumes;        // its first act is to take the result of the call before it
-    bool is_tail;        // it ends in a call whose result the function returns
+    bool is_tail;        // it ends in a call that is the routine's last act
 } Segment;
 
 typedef enum {
@@ -133,6 +137,7 @@ typedef struct {
 void share_schedule(Shader *shader, Routine *routine, SlotSet *slots);
 uint32_t routine_segment_after(const Routine *routine, Value boundary);
 bool segment_falls_through(const Routine *routine, const Segment *segment);
+bool routine_is_left_by(const Routine *routine, const Inst *inst);
 // The segment that a BREAK or CONTINUE goes to, or 0 if it names no split region.
 uint32_t routine_jump_target(const Routine *routine, const Inst *jump);
 // Each value's last use, where the use of a pointer is also one of what it is derived from.
