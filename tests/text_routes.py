@@ -19,7 +19,8 @@ def sample_or_all(count):
 
 
 def assert_tint_accepts(dawn, source):
-    assert not [m for m in dawn.messages(source) if m["type"] == "error"]
+    errors = [m["message"] for m in dawn.messages(source) if m["type"] == "error"]
+    assert not errors, errors[0]
 
 
 def compile_hlsl(microsoft, output, dxc_flags=CHROME_DXC_FLAGS):

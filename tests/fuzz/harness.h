@@ -37,10 +37,25 @@ static inline void fuzz_check_messages(UmberStatus status, UmberMessages message
     umber_format_messages(messages, UMBER_COLOR_TEXT, text, sizeof text);
 }
 
-// Checks an output and frees it.
-static inline void fuzz_finish(UmberStatus status, UmberOutput *output) {
+static inline void fuzz_print_field(const void *data, size_t size) {
+    printf("%zu\n", size);
+    (void)fwrite(data, 1, size, stdout);
+}
+
+// Checks an output and frees it. With UMBER_FUZZ_PRINT set, it prints the output for judging.py.
+static inline void fuzz_finish(UmberBytes input, UmberTarget target, UmberStatus status,
+                               UmberOutput *output) {
+    static char reflection[1 << 20];
     fuzz_check_messages(status, umber_output_messages(output));
-    if (status == UMBER_OK) umber_format_reflection(umber_output_reflection(output), NULL, 0);
+    if (status == UMBER_OK) {
+        umber_format_reflection(umber_output_reflection(output), reflection, sizeof reflection);
+        if (getenv("UMBER_FUZZ_PRINT")) {
+            printf("%d\n", (int)target);
+            fuzz_print_field(input.data, input.size);
+            fuzz_print_field(umber_output_code(output).data, umber_output_code(output).size);
+            fuzz_print_field(reflection, strlen(reflection));
+        }
+    }
     umber_output_free(output);
 }
 

@@ -1,54 +1,74 @@
-"""Hands what Umber makes of a fuzzer's inputs to the judge of each target."""
+"""Hands what a fuzzer's harness makes of its inputs to the judge of each target."""
 
-import random
+import hashlib
+import io
+import json
+import subprocess
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
-import umber
-from judges import khronos
+from judges import tools
 from judges.dawn import Dawn
+from judges.khronos_routes import glsl_refusals, spirv_refusals
 from judges.microsoft import Microsoft
 from judges.sweep import Failures, sweep
-from text_routes import compile_hlsl
+from text_routes import assert_tint_accepts, compile_hlsl
 
-TARGETS = ("dxil", "hlsl", "spirv", "glsl", "wgsl")
-
-
-def judge_output(output: umber.Output, target: str, microsoft: Microsoft, dawn: Dawn) -> None:
-    if target == "dxil":
-        microsoft.validate(output.code)
-    elif target == "hlsl":
-        compile_hlsl(microsoft, output)
-    elif target == "spirv":
-        khronos.spirv_val(output.code, "vulkan1.3", "--uniform-buffer-standard-layout")
-    elif target == "glsl":
-        khronos.glslang_check(output.text, output.reflection["stage"])
-    else:
-        errors = [m["message"] for m in dawn.messages(output.text) if m["type"] == "error"]
-        assert not errors, errors[0]
+TARGETS = ("dxil", "hlsl", "spirv", "glsl", "wgsl")  # as UmberTarget numbers them
+BATCH = 500
 
 
-def judge(files: list[Path], microsoft: Microsoft, dawn: Dawn) -> Failures:
-    """Each valid input has one entry point compiled for each target. Umber may still refuse it."""
-    outputs = {}
-    for file in files:
-        try:
-            module = umber.Module(file)
-        except umber.Error:
-            continue
-        generator = random.Random(file.name)
-        for target in TARGETS if module.entry_points else ["wgsl"]:
-            entry = generator.choice(module.entry_points)[0] if target != "wgsl" else None
-            sharing = generator.choice([None, "always"])
-            try:
-                output = module.emit(
-                    target=target, entry=entry, share_calls=sharing, assume_overrides=True
-                )
-            except umber.Error:
-                continue
-            words = [
-                f"{file} -t {target} --assume-overrides",
-                entry and f"-e {entry}",
-                sharing and "--share-calls always",
-            ]
-            outputs[" ".join(filter(None, words))] = output, target
-    return sweep(outputs, lambda name: judge_output(*outputs[name], microsoft, dawn))
+class Printed(NamedTuple):
+    """To the judges it is like an umber.Output."""
+
+    target: str
+    code: bytes
+    reflection: Any
+
+    @property
+    def text(self) -> str:
+        return self.code.decode()
+
+
+def outputs_of(program: Path, files: list[Path]) -> Iterator[tuple[str, Printed]]:
+    """Each is named by its input's digest, as libFuzzer names files, and its own."""
+    settings = tools.environment(UMBER_FUZZ_PRINT="1")
+    printed = subprocess.run([program, *files], env=settings, capture_output=True, check=True)
+    stream = io.BytesIO(printed.stdout)
+    while line := stream.readline():
+        given, code, reflection = (stream.read(int(stream.readline())) for _ in range(3))
+        target = TARGETS[int(line)]
+        name = f"{hashlib.sha1(given).hexdigest()}-{hashlib.sha1(code).hexdigest()[:6]}.{target}"
+        yield name, Printed(target, code, json.loads(reflection))
+
+
+def refusals(outputs: dict[str, Any], microsoft: Microsoft, dawn: Dawn) -> dict[str, str]:
+    def of(*targets: str) -> dict[str, Any]:
+        return {name: output for name, output in outputs.items() if output.target in targets}
+
+    return {
+        **sweep(of("dxil"), lambda name: microsoft.validate(outputs[name].code)),
+        **sweep(of("hlsl"), lambda name: compile_hlsl(microsoft, outputs[name])),
+        **sweep(of("wgsl"), lambda name: assert_tint_accepts(dawn, outputs[name].text)),
+        **spirv_refusals(of("spirv")),
+        **glsl_refusals(of("glsl")),
+    }
+
+
+def judge(
+    program: Path, files: list[Path], folder: Path, microsoft: Microsoft, dawn: Dawn
+) -> Failures:
+    """Judges each different output once, and saves in the folder those that are refused."""
+    failures, seen = Failures(), set()
+    for start in range(0, len(files), BATCH):
+        outputs = {}
+        for name, output in outputs_of(program, files[start : start + BATCH]):
+            if (digest := hashlib.sha1(output.code).digest()) not in seen:
+                seen.add(digest)
+                outputs[name] = output
+        for name, message in refusals(outputs, microsoft, dawn).items():
+            failures[name] = message
+            (folder / name).write_bytes(outputs[name].code)
+    failures.total = len(seen)
+    return failures

@@ -34,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         umber_cache_key(source, &parse, &emit);
         UmberOutput *output;
         UmberStatus status = umber_compile(source, &parse, &emit, &output);
-        fuzz_finish(status, output);
+        fuzz_finish((UmberBytes){data, size}, emit.target, status, output);
     } else {
         fuzz_require(*umber_options_error(options), "a failure with no message");
     }

@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     UmberOutput *output;
     UmberStatus status =
         umber_compile((UmberBytes){data, size}, &fuzz_parse_options, &emit, &output);
-    fuzz_finish(status, output);
+    fuzz_finish((UmberBytes){data, size}, emit.target, status, output);
     return 0;
 }
 

@@ -42,17 +42,18 @@ static void check_round_trip(const UmberOutput *output) {
     umber_module_free(module);
 }
 
-static void emit(const UmberModule *module, const char *entry_point, UmberTarget target,
-                 uint32_t *seed) {
+static void emit(UmberBytes input, const UmberModule *module, const char *entry_point,
+                 UmberTarget target, uint32_t *seed) {
     UmberEmitOptions options = pick_options(seed, target);
     options.entry_point = entry_point;
     UmberOutput *output;
     UmberStatus status = umber_emit(module, &options, &output);
     if (status == UMBER_OK && target == UMBER_WGSL) check_round_trip(output);
-    fuzz_finish(status, output);
+    fuzz_finish(input, target, status, output);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    UmberBytes input = {data, size};
     uint32_t seed = 0;
     for (size_t i = 0; i < size; i++)
         seed = seed * 31 + data[i];
@@ -60,14 +61,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (pick(&seed, 8) == 0) options.denied_features = seed & 0x3FFF000;
 
     UmberModule *module;
-    UmberStatus status = umber_parse((UmberBytes){data, size}, &options, &module);
+    UmberStatus status = umber_parse(input, &options, &module);
     fuzz_check_messages(status, umber_module_messages(module));
     UmberEntryPoints entry_points = umber_module_entry_points(module);
     for (size_t i = 0; status == UMBER_OK && i < entry_points.count && i < MOST_ENTRY_POINTS; i++) {
         for (UmberTarget target = UMBER_DXIL; target < UMBER_WGSL; target++)
-            emit(module, entry_points.items[i].name, target, &seed);
+            emit(input, module, entry_points.items[i].name, target, &seed);
     }
-    if (status == UMBER_OK) emit(module, NULL, UMBER_WGSL, &seed);
+    if (status == UMBER_OK) emit(input, module, NULL, UMBER_WGSL, &seed);
     umber_module_free(module);
     return 0;
 }
