@@ -143,6 +143,7 @@ def test_a_subgroup_operation_before_an_exit_sees_that_turns_lanes(dxil, listing
         ),
     ],
 )
-def test_what_d3d12_cannot_hold_is_refused_with_its_cause(source, cause):
+@pytest.mark.parametrize("target", ["dxil", "hlsl"])
+def test_what_d3d_cannot_hold_is_refused_with_its_cause(source, cause, target):
     with pytest.raises(umber.Error, match=cause):
-        umber.compile(source)
+        umber.compile(source, target=target)

@@ -30,12 +30,11 @@ NOT_COMPARABLE = (
 
 
 def needs_interpreter(case):
-    """For the second kind, see test_workgroup_compare_exchange."""
-    return "f16" in case.features or "compare_exchange_weak_workgroup" in case.name
+    return not case.runs_on_vkd3d
 
 
 def runs_on_vkd3d(case):
-    return not needs_interpreter(case)
+    return case.runs_on_vkd3d
 
 
 def has_packed_operations(case):

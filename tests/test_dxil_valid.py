@@ -45,7 +45,7 @@ def test_subgroup_sizes(microsoft, size):
     if 4 <= size <= 128:
         microsoft.validate(umber.compile(wgsl).code)
     else:
-        with pytest.raises(umber.Error, match=f"is {size}, but D3D12 allows 4 to 128"):
+        with pytest.raises(umber.Error, match=f"is {size}, but D3D allows 4 to 128"):
             umber.compile(wgsl)
 
 

@@ -18,4 +18,6 @@ def test_a_round(name, runs, tmp_path, microsoft, dawn):
     findings = {file.name: file.read_bytes() for file in tmp_path.iterdir() if file.is_file()}
     assert (status, findings) == (0, {})
     kept = corpora.sample(sorted((tmp_path / "corpus").iterdir()), 100)
-    judging.judge(fuzz.program(name), kept, tmp_path, microsoft, dawn).assert_none()
+    failures, excuses = judging.judge(fuzz.program(name), kept, tmp_path, microsoft, dawn)
+    failures.assert_none()
+    assert excuses.total() <= 1 + failures.total // 100, excuses

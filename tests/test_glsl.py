@@ -120,6 +120,24 @@ def test_reserved_names():
     assert not glsl_refusals(outputs)
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "@fragment fn main() -> @location(32) f32 { return 1; }",
+        "@fragment fn main(@location(4095) x: f32) -> @location(0) f32 { return x; }",
+        "@compute @workgroup_size(0x80000000u) fn main() {}",
+    ],
+)
+def test_numbers_that_are_too_large_for_a_layout(source):
+    with pytest.raises(umber.Error, match="GLSL cannot express"):
+        glsl(source)
+
+
+def test_a_constant_index_is_in_range_even_without_checks():
+    source = """@fragment fn main(@location(0) v: vec4f) -> @location(0) f32 { let i = 99; return v[i]; }"""
+    khronos.glslang_check(glsl(source, no_bounds_checks=True), "fragment")
+
+
 def test_a_struct_that_passes_through_a_call():
     """glslang never ends on this unless the call's result is precise."""
     source = """struct S { a: f32, b: f32 }

@@ -20,7 +20,7 @@ from text_routes import WGPU_DXC_FLAGS, Hlsl, compile_hlsl, sample_or_all
 
 MAIN = "@compute @workgroup_size(1) fn main()"
 MODELS = {"DXC": None, "FXC": "5.1"}
-NEEDS_MORE = re.compile(r"needs shader model|D3D has subgroup sizes|HLSL has no builtin value")
+NEEDS_MORE = re.compile(r"needs shader model|but D3D allows 4 to 128|HLSL has no builtin value")
 SHARDS = 4
 
 # vkd3d copies a loop's phis one after another, which DXC's code for this scene cannot bear.
@@ -108,7 +108,7 @@ def test_spirv_samples_compile(microsoft, compiler, count):
 
 @each_compiler
 def test_execution_sample(route):
-    execution.assert_passes(route, execution.cases(25, seed=6, without={"f16"}))
+    execution.assert_passes(route, execution.cases(25, seed=6, where=lambda c: c.runs_on_vkd3d))
 
 
 def test_execution_sample_with_f16(interpreted):
@@ -119,14 +119,17 @@ def test_execution_sample_with_f16(interpreted):
 @each_compiler
 @pytest.mark.parametrize("shard", range(SHARDS))
 def test_execution_suite(route, compiler, shard):
-    cases = execution.cases(without={"f16"})[shard::SHARDS]
-    execution.assert_passes(route, cases, f"HLSL: execution suite without f16, by {compiler}")
+    """vkd3d gets a compare-exchange right in FXC's code; see test_workgroup_compare_exchange."""
+    cases = execution.cases(without={"f16"}, where=lambda c: c.runs_on_vkd3d or compiler == "FXC")
+    title = f"HLSL: execution suite, by {compiler} on vkd3d"
+    execution.assert_passes(route, cases[shard::SHARDS], title)
 
 
 @pytest.mark.conformance
-def test_execution_suite_with_f16(interpreted):
-    cases = execution.cases(where=lambda case: "f16" in case.features)
-    execution.assert_passes(interpreted, cases, "HLSL: execution suite with f16, by DXC")
+def test_execution_suite_interpreted(interpreted):
+    cases = execution.cases(where=lambda case: not case.runs_on_vkd3d)
+    title = "HLSL: execution suite, by DXC, interpreted (f16, compare-exchange)"
+    execution.assert_passes(interpreted, cases, title)
 
 
 def test_native_packed_operations(microsoft):
@@ -307,6 +310,23 @@ def test_a_whole_workgroup_may_store_one_value_to_one_place(route):
     }"""
     unwritten = words([0xCDCDCDCD])[0]
     program("races", wgsl, [0xCD, 0xCE, 0xCF, 0xD0, unwritten, 0xCD], [1]).check(route)
+
+
+@pytest.mark.parametrize("options", [{}, {"workaround": "decompose-workgroup-access"}])
+@pytest.mark.parametrize("model", ["5.0", "5.1", "6.0"])
+def test_workgroup_atomics_start_at_zero(microsoft, vkd3d, model, options):
+    wgsl = f"""var<workgroup> count: atomic<i32>;
+    {MAIN} {{ put(atomicAdd(&count, input[0])); put(atomicExchange(&count, 1)); atomicStore(&count, 2); }}"""
+    program("atomics", wgsl, [0, 5], [5]).check(
+        Hlsl(microsoft, vkd3d, shader_model=model, **options)
+    )
+
+
+def test_dxc_keeps_a_long_copy_as_a_loop(microsoft):
+    wgsl = f"""@group(0) @binding(0) var<storage, read_write> rows: array<array<u32, 64>, 2>;
+    {MAIN} {{ rows[0] = rows[1]; }}"""
+    listing = microsoft.disassemble(compile_hlsl(microsoft, hlsl(wgsl)))
+    assert len(re.findall(r"call .*[bB]uffer(Load|Store)", listing)) == 2
 
 
 def test_fxc_takes_discard_in_a_function_with_a_result(microsoft):

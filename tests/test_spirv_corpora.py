@@ -113,15 +113,11 @@ class ByWayOfSpirv(Dxil):
 
 
 def run_every_way(cases, dxil, interpreted_dxil):
-    """All ways take one case after another, so that Tint translates each once.
-
-    vkd3d refuses f16, and compares and exchanges the wrong element of a workgroup array.
-    """
+    """All ways take one case after another, so that Tint translates each once."""
     failures = {way: Failures() for way in WAYS}
     for case in cases:
-        needs_interpreter = "f16" in case.features or "exchange_weak_workgroup" in case.name
         for way in WAYS:
-            route = ByWayOfSpirv(interpreted_dxil if needs_interpreter else dxil, *way)
+            route = ByWayOfSpirv(dxil if case.runs_on_vkd3d else interpreted_dxil, *way)
             failures[way].update(execution.failures(route, [case]))
             failures[way].total += 1
     return failures

@@ -1,7 +1,9 @@
 // Buffers, textures and samplers: their descriptions and their handles.
 #include "dxil/translate.h"
 
-enum { DX_LARGEST_CONSTANT_BUFFER = 65536, FEW_UAVS = 8 };
+#include "lower/d3d_limits.h"
+
+enum { FEW_UAVS = 8 };
 
 static DxShape texture_shape(TextureInfo texture) {
     static const uint8_t shapes[][2] = {
@@ -39,14 +41,10 @@ static void describe_buffer(DxTranslator *translator, DxResource *resource,
         resource->size = is_structured ? sizeof(uint32_t) : 0;
         return;
     }
-    if (contents->size > DX_LARGEST_CONSTANT_BUFFER)
-        context_fail(translator->context, resource->global->span,
-                     "the uniform buffer '%.*s' has %u bytes, but D3D12 allows %u",
-                     TEXT_ARGUMENTS(resource->global->name), contents->size,
-                     DX_LARGEST_CONSTANT_BUFFER);
+    d3d_check_uniform_buffer(translator->shader, resource->global, contents->size);
     resource->shape = DX_CONSTANT_BUFFER;
     resource->size = contents->holds & HOLDS_RUNTIME_SIZE
-                         ? DX_LARGEST_CONSTANT_BUFFER
+                         ? D3D_LARGEST_UNIFORM_BUFFER
                          : (uint32_t)align_up(max_u32(contents->size, 1), 16);
 }
 

@@ -48,7 +48,7 @@ static int32_t take_row(SignatureLayout *layout, uint32_t wanted) {
     }
     const Shader *shader = layout->module->shader;
     context_fail(shader->context, shader->entry->span,
-                 "the entry point's %s need more than D3D12's %d registers",
+                 "the entry point's %s need more than D3D's %d registers",
                  layout->is_input ? "inputs" : "outputs", DX_ROW_COUNT);
 }
 
@@ -62,9 +62,6 @@ static void add_element(SignatureLayout *layout, DxElement element) {
 
 static DxElement element_for(const SignatureLayout *layout, const Varying *varying) {
     Scalar scalar = type_scalar(varying->type);
-    if (scalar_bits(scalar) == 64)
-        context_fail(layout->module->shader->context, layout->module->shader->entry->span,
-                     "D3D12 cannot pass 64-bit components in or out of a stage");
     if (scalar_bits(scalar) == 16) dx_add_feature(layout->module, DX_FEATURE_NATIVE_16_BITS);
     DxElement element = {.component = dx_component_type(scalar),
                          .width = type_width(varying->type)};
@@ -76,7 +73,6 @@ static DxElement element_for(const SignatureLayout *layout, const Varying *varyi
 
 // SPIR-V's variables that share a location share an element.
 static DxPlacement place_location(SignatureLayout *layout, const Varying *varying) {
-    enum { TARGET_COUNT = 8 };
     const Shader *shader = layout->module->shader;
     DxSignature *signature = layout->signature;
     DxElement element = element_for(layout, varying);
@@ -91,10 +87,6 @@ static DxPlacement place_location(SignatureLayout *layout, const Varying *varyin
         element.name = shader->options->semantic;
         element.row = take_row(layout, layout->is_interstage ? element.index + 1 : 0);
     } else {
-        if (element.index >= TARGET_COUNT)
-            context_fail(shader->context, shader->entry->span,
-                         "an output has location %u, but D3D12 has %d render targets",
-                         element.index, TARGET_COUNT);
         element.name = "SV_Target";
         element.semantic = DX_TARGET;
         element.row = (int32_t)element.index;
@@ -121,9 +113,6 @@ static void place_distances(SignatureLayout *layout, const Varying *varying) {
     layout->module->shader->needs |= UMBER_NEEDS_CLIP_DISTANCES;
     for (uint32_t left = type_info(&layout->module->shader->pool, varying->type)->count; left;
          left -= element.width) {
-        if (layout->distance_count == 8)
-            context_fail(layout->module->shader->context, NO_SPAN,
-                         "D3D12 allows 8 clip and cull distances in all");
         element.column = layout->distance_count % 4;
         element.width = min_u32(left, 4 - element.column);
         if (element.column == 0) layout->last_distance_row = take_next_row(layout);

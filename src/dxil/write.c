@@ -3,6 +3,7 @@
 
 #include "dxil/module.h"
 #include "ir/expand_doubles.h"
+#include "lower/d3d_limits.h"
 
 enum { LOWEST_DXIL_MODEL = 60 };
 
@@ -59,31 +60,15 @@ static bool allows_fast_math(const Shader *shader) {
 }
 
 static void read_workgroup_size(DxModule *module) {
-    enum { MOST_THREADS = 1024, MOST_THREADS_IN_Z = 64, LEAST_LANES = 4, MOST_LANES = 128 };
     const Shader *shader = module->shader;
-    uint64_t threads = 1;
-    for (uint32_t i = 0; i < 3; i++) {
+    for (uint32_t i = 0; i < 3; i++)
         module->workgroup_size[i] = shader_workgroup_size(shader, i);
-        threads = saturate_u32(threads * module->workgroup_size[i]);
-    }
-    if (threads > MOST_THREADS || module->workgroup_size[2] > MOST_THREADS_IN_Z)
-        context_fail(
-            shader->context, shader->entry->span,
-            "the workgroup size is %u x %u x %u, but D3D12 allows %d invocations, and %d in z",
-            module->workgroup_size[0], module->workgroup_size[1], module->workgroup_size[2],
-            MOST_THREADS, MOST_THREADS_IN_Z);
-    if (shader->entry->subgroup_size) {
-        dx_require_model(module, 66, "@subgroup_size");
-        module->wave_size = (uint32_t)constant_bits(&shader->pool, shader->entry->subgroup_size);
-        if (module->wave_size < LEAST_LANES || module->wave_size > MOST_LANES)
-            context_fail(shader->context, shader->entry->span,
-                         "the subgroup size is %u, but D3D12 allows %d to %d", module->wave_size,
-                         LEAST_LANES, MOST_LANES);
-    }
+    if (!shader->entry->subgroup_size) return;
+    dx_require_model(module, 66, "@subgroup_size");
+    module->wave_size = (uint32_t)constant_bits(&shader->pool, shader->entry->subgroup_size);
 }
 
 static void check_workgroup_storage(const DxModule *module) {
-    enum { MOST_WORKGROUP_BYTES = 32768 };
     const DxCode *code = &module->code;
     uint64_t size = 0;
     for (uint32_t i = 0; i < code->declarations.count; i++) {
@@ -93,10 +78,7 @@ static void check_workgroup_storage(const DxModule *module) {
             size += (uint64_t)array->count * dx_type_bits(array->element) / 8;
         }
     }
-    if (size > MOST_WORKGROUP_BYTES)
-        context_fail(code->context, module->shader->entry->span,
-                     "the workgroup variables take %llu bytes, but D3D12 allows %d",
-                     (unsigned long long)size, MOST_WORKGROUP_BYTES);
+    d3d_check_workgroup_storage(module->shader, size);
 }
 
 // Loads and stores of variables, which are most of what inlining leaves, mostly add nothing.
@@ -125,6 +107,7 @@ static void build_module(DxModule *module, Shader *shader, uint32_t shader_model
 }
 
 Buffer dxil_write(Shader *shader) {
+    d3d_check_stage(shader);
     DxModule *module = NEW_UNINITIALIZED(shader->context, DxModule, 1);
     uint32_t shader_model = shader->options->shader_model;
     if (!shader_model) shader_model = uses_16_bits(shader) ? 62 : LOWEST_DXIL_MODEL;

@@ -180,6 +180,9 @@ static void glsl_redeclare_builtin(Printer *printer, const Varying *varying, Tex
                    type_info(printer->pool, varying->type)->count);
 }
 
+// Those of the reference compiler. Drivers have fewer.
+enum { GLSL_LAST_TARGET = 31, GLSL_LAST_LOCATION = 4094 };
+
 static void glsl_declare_varying(Printer *printer, const Varying *varying, Text name,
                                  bool is_output) {
     Io io = varying->io;
@@ -192,6 +195,10 @@ static void glsl_declare_varying(Printer *printer, const Varying *varying, Text 
     if (io.component) glsl_require(printer, GLSL_COMPONENTS, span);
     if (io.has_blend_source) glsl_require(printer, GLSL_DUAL_SOURCE, span);
     if (!is_between_stages || glsl_has(printer, GLSL_VARYING_LOCATIONS)) {
+        uint32_t most = is_output && !is_between_stages ? GLSL_LAST_TARGET : GLSL_LAST_LOCATION;
+        if (io.location > most)
+            context_fail(printer->shader->context, span,
+                         "GLSL cannot express location %u; the last is %u", io.location, most);
         put_format(printer, "layout(location = %u", io.location);
         if (io.component) put_format(printer, ", component = %u", io.component);
         if (io.has_blend_source) put_format(printer, ", index = %u", io.blend_source);
@@ -330,8 +337,11 @@ static void glsl_put_stage_layout(Printer *printer) {
     for (uint32_t i = 0; i < 3; i++) {
         static const char *const heads[] = {"layout(local_size_x", ", local_size_y",
                                             ", local_size_z"};
-
-        put_format(printer, "%s = %u", heads[i], shader_workgroup_size(printer->shader, i));
+        uint32_t size = shader_workgroup_size(printer->shader, i);
+        if (size > INT32_MAX)
+            context_fail(printer->shader->context, entry->span,
+                         "GLSL cannot express a workgroup size of %u", size);
+        put_format(printer, "%s = %u", heads[i], size);
     }
     put(printer, ") in;\n");
 }

@@ -127,12 +127,16 @@ static RawAddress raw_part(const Printer *printer, RawAddress whole, Type type, 
     return whole;
 }
 
+// DXC unrolls a copy unless it is told not to, and can take minutes over what comes of long ones.
+enum { LONGEST_UNROLLED_COPY = 16 };
+
 // The statements that load `_result` or store `_value`, a part at a time.
 static void put_raw_parts(Printer *printer, const RawAddress *whole, Type type, bool is_store) {
     TypeKind kind = type_kind(printer->pool, type);
     uint32_t count = type_info(printer->pool, type)->count;
     if (kind == KIND_ARRAY)
-        put_format(printer, "\tfor (uint _element = 0u; _element < %uu; _element++) {\n", count);
+        put_format(printer, "\t%sfor (uint _element = 0u; _element < %uu; _element++) {\n",
+                   count > LONGEST_UNROLLED_COPY ? "[loop] " : "", count);
     for (uint32_t i = 0; i < (kind == KIND_ARRAY ? 1 : count); i++) {
         RawAddress address = raw_part(printer, *whole, type, i);
         Type part = type_part(printer->pool, type, i);
@@ -437,7 +441,7 @@ void hlsl_put_atomic(Printer *printer, Value value) {
         return;
     }
     Type type =
-        type_element(printer->pool, type_element(printer->pool, printer_type(printer, inst->a)));
+        raw_plain_type(printer, type_element(printer->pool, printer_type(printer, inst->a)));
     bool is_used = printer_plan(printer, value)->role == ROLE_NAMED;
     bool compares = inst->op == OP_ATOMIC_COMPARE_EXCHANGE;
     Text old = {0};

@@ -155,14 +155,10 @@ static void hlsl_put_attributes(Printer *printer, const Function *entry) {
     if (entry->subgroup_size) {
         hlsl_require(printer, 66, UMBER_NEEDS_SUBGROUPS, "subgroup_size");
         uint32_t size = (uint32_t)constant_bits(printer->pool, entry->subgroup_size);
-        if (size < 4 || size > 128)
-            context_fail(printer->shader->context, entry->span,
-                         "D3D has subgroup sizes from 4 to 128, not %u", (unsigned)size);
         put_format(printer, "[WaveSize(%u)]\n", size);
     }
     if (entry->stage != UMBER_COMPUTE) return;
     for (uint32_t axis = 0; axis < 3; axis++) {
-
         put_format(printer, axis ? ", %u" : "[numthreads(%u",
                    shader_workgroup_size(printer->shader, axis));
     }

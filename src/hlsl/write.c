@@ -2,6 +2,7 @@
 #include "hlsl/write.h"
 
 #include "hlsl/writer.h"
+#include "lower/d3d_limits.h"
 #include "lower/demote.h"
 #include "lower/jumps.h"
 
@@ -141,6 +142,35 @@ static void hlsl_put_global(Printer *printer, uint32_t index) {
     }
 }
 
+// It stops counting members once they are far too many.
+static uint64_t hlsl_unpadded_size(const Pool *pool, Type type) {
+    const TypeInfo *info = type_info(pool, type);
+    if (type_is_numeric(type))
+        return (uint64_t)info->scalar_count *
+               type_info(pool, type_of_scalar(type_scalar(type)))->size;
+    if (info->kind != KIND_STRUCT)
+        return max_u32(info->count, 1) * hlsl_unpadded_size(pool, info->element);
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < info->count && size <= UINT16_MAX; i++)
+        size += hlsl_unpadded_size(pool, info->members[i].type);
+    return size;
+}
+
+static void hlsl_check_sizes(const Shader *shader) {
+    const Pool *pool = &shader->pool;
+    uint64_t workgroup_bytes = 0;
+    for (uint32_t i = 0; i < shader->globals.count; i++) {
+        const Global *global = &shader->globals.items[i];
+        if (global->in_code && global->space == SPACE_UNIFORM)
+            d3d_check_uniform_buffer(shader, global,
+                                     type_info(pool, global_contents(pool, global))->size);
+        if (global->in_code && global->space == SPACE_WORKGROUP) {
+            workgroup_bytes += hlsl_unpadded_size(pool, global_contents(pool, global));
+            d3d_check_workgroup_storage(shader, workgroup_bytes);
+        }
+    }
+}
+
 static void hlsl_choose_typed_buffers(HlslWriter *writer) {
     Printer *printer = &writer->printer;
     const Shader *shader = printer->shader;
@@ -238,6 +268,7 @@ static const Dialect hlsl_dialect = {
 static Buffer hlsl_assemble(HlslWriter *writer) {
     Printer *printer = &writer->printer;
     Diversion functions = printer_divert(printer);
+    hlsl_check_sizes(printer->shader);
     for (uint32_t i = 0; i < printer->shader->globals.count; i++) {
         if (printer->shader->globals.items[i].in_code) hlsl_put_global(printer, i);
     }
@@ -259,6 +290,7 @@ static Buffer hlsl_assemble(HlslWriter *writer) {
 }
 
 Buffer hlsl_write(Shader *shader) {
+    d3d_check_stage(shader);
     uint32_t model = shader->options->shader_model;
     bool is_for_fxc = hlsl_model_is_for_fxc(model);
     lower_buffers_to_words(shader, 1 << SPACE_WORKGROUP | 1 << SPACE_UNIFORM);

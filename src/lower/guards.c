@@ -35,7 +35,9 @@ static Value clamp_below(Builder *ir, Value index, Value count) {
 
 void guard_index(Walk *walk, Inst *inst) {
     Builder *ir = &walk->ir;
-    if (walk->shader->options->no_bounds_checks) return;
+    bool is_checked = !walk->shader->options->no_bounds_checks && !(inst->flags & INST_UNGUARDED);
+    // Compilers refuse a constant index that is out of range, so that is clamped in any case.
+    if (!is_checked && !value_is_constant(inst->b)) return;
     const TypeInfo *whole = type_info(ir->pool, ir_type(ir, inst->a));
     bool is_pointer = whole->kind == KIND_POINTER;
     if (is_pointer) whole = type_info(ir->pool, whole->element);
@@ -48,6 +50,7 @@ void guard_index(Walk *walk, Inst *inst) {
             return;
         }
     }
+    if (!is_checked) return;
     if ((is_pointer || whole->holds & HOLDS_HANDLE) && !needs_bounds(walk, inst->a)) return;
     bool is_in_range = count ? range_is_within(range_of(&walk->ranges, inst->b), 0, count - 1)
                              : range_is_below_length(&walk->ranges, inst->b, inst->a);

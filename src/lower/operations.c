@@ -97,12 +97,10 @@ Value walk_operation(Walk *walk, Inst inst) {
     Copier *copier = &walk->source->copier;
     bool is_guarded = !(inst.flags & INST_UNGUARDED);
     switch (inst.op) {
-    case OP_ELEMENT:
-        if (is_guarded) guard_index(walk, &inst);
-        return ir_append(ir, inst);
+    case OP_ELEMENT: guard_index(walk, &inst); return ir_append(ir, inst);
     case OP_INDEX:
     case OP_EXTRACT: {
-        if (is_guarded && inst.op == OP_INDEX) guard_index(walk, &inst);
+        if (inst.op == OP_INDEX) guard_index(walk, &inst);
         Type whole = ir_type(ir, inst.a);
         if (whole >= FIXED_TYPE_COUNT &&
             (type_kind(ir->pool, whole) == KIND_POINTER || type_stays_in_memory(walk, inst.type)))

@@ -84,8 +84,12 @@ static void zero_leaves(Builder *ir, ZeroingNodes *nodes, uint32_t first, Value 
         Value zero =
             constant_zero(ir->pool, is_atomic ? type_element(ir->pool, leaf->type) : leaf->type);
         Value pointer = point_at_occurrence(ir, nodes, i, occurrence);
-        ir_append(ir,
-                  (Inst){.op = is_atomic ? OP_ATOMIC_STORE : OP_STORE, .a = pointer, .b = zero});
+        // A barrier follows. FXC would take an exchange for a read of what is not yet set (X4000).
+        if (is_atomic)
+            ir_append(ir,
+                      (Inst){.op = OP_ATOMIC_STORE, .flags = INST_PLAIN, .a = pointer, .b = zero});
+        else
+            ir_append(ir, (Inst){.op = OP_STORE, .a = pointer, .b = zero});
     }
 }
 

@@ -320,8 +320,8 @@ static void image_read_texel_pointer(Reader *reader) {
     reader_note_non_uniform(reader, image);
     ImageAccess access = image_access_to(reader, image);
     TextureInfo texture = access.texture;
-    image_require(reader, texture.access == ACCESS_READ_WRITE && texture.texel != SCALAR_F32 &&
-                              (!texture.format || texel_formats[texture.format].channels == 1));
+    bool holds_words = texture.format == FORMAT_R32UINT || texture.format == FORMAT_R32SINT;
+    image_require(reader, texture.access == ACCESS_READ_WRITE && holds_words);
     image_read_position(reader, &access, 4);
     const ReaderType *declared = reader_type(reader, 1);
     image_require(reader, declared->op == SpvOpTypePointer &&

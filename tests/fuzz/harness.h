@@ -14,6 +14,10 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 static const UmberParseOptions fuzz_parse_options = {
     .limits = {.memory = 32 << 20, .instructions = 1 << 16, .constant_size = 1 << 14}};
 
+// glslang's, since GLSL has none of its own.
+static const UmberDeviceLimits fuzz_glsl_device = {
+    .workgroup_size_x = 1024, .workgroup_size_y = 1024, .workgroup_size_z = 64};
+
 // A number below `count`.
 static inline uint32_t pick(uint32_t *seed, uint32_t count) {
     *seed = *seed * 1664525u + 1013904223u;
@@ -43,14 +47,16 @@ static inline void fuzz_print_field(const void *data, size_t size) {
 }
 
 // Checks an output and frees it. With UMBER_FUZZ_PRINT set, it prints the output for judging.py.
-static inline void fuzz_finish(UmberBytes input, UmberTarget target, UmberStatus status,
-                               UmberOutput *output) {
+static inline void fuzz_finish(UmberBytes input, const UmberEmitOptions *options,
+                               UmberStatus status, UmberOutput *output) {
     static char reflection[1 << 20];
     fuzz_check_messages(status, umber_output_messages(output));
     if (status == UMBER_OK) {
         umber_format_reflection(umber_output_reflection(output), reflection, sizeof reflection);
         if (getenv("UMBER_FUZZ_PRINT")) {
-            printf("%d\n", (int)target);
+            bool is_guarded =
+                options->guard_spirv && !options->no_bounds_checks && !options->no_loop_bounds;
+            printf("%d %d\n", (int)options->target, is_guarded);
             fuzz_print_field(input.data, input.size);
             fuzz_print_field(umber_output_code(output).data, umber_output_code(output).size);
             fuzz_print_field(reflection, strlen(reflection));

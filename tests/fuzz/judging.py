@@ -1,8 +1,10 @@
 """Hands what a fuzzer's harness makes of its inputs to the judge of each target."""
 
+import collections
 import hashlib
 import io
 import json
+import re
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +19,9 @@ from text_routes import assert_tint_accepts, compile_hlsl
 
 TARGETS = ("dxil", "hlsl", "spirv", "glsl", "wgsl")  # as UmberTarget numbers them
 BATCH = 500
+TINTS_LIMITS = re.compile(r"workgroup grid size cannot exceed|must be less than 65536")
+FXCS_FAULTS = re.compile(r"[Ii]nternal ([Cc]ompiler )?[Ee]rror|compiler crashed|X3511|X3662")
+UNDEFINED = re.compile(r"Loop must have break|out-of-bounds memory|out of bounds")
 
 
 class Printed(NamedTuple):
@@ -25,6 +30,7 @@ class Printed(NamedTuple):
     target: str
     code: bytes
     reflection: Any
+    is_guarded: bool
 
     @property
     def text(self) -> str:
@@ -38,9 +44,10 @@ def outputs_of(program: Path, files: list[Path]) -> Iterator[tuple[str, Printed]
     stream = io.BytesIO(printed.stdout)
     while line := stream.readline():
         given, code, reflection = (stream.read(int(stream.readline())) for _ in range(3))
-        target = TARGETS[int(line)]
+        number, is_guarded = map(int, line.split())
+        target = TARGETS[number]
         name = f"{hashlib.sha1(given).hexdigest()}-{hashlib.sha1(code).hexdigest()[:6]}.{target}"
-        yield name, Printed(target, code, json.loads(reflection))
+        yield name, Printed(target, code, json.loads(reflection), bool(is_guarded))
 
 
 def refusals(outputs: dict[str, Any], microsoft: Microsoft, dawn: Dawn) -> dict[str, str]:
@@ -56,11 +63,26 @@ def refusals(outputs: dict[str, Any], microsoft: Microsoft, dawn: Dawn) -> dict[
     }
 
 
+def excuse(output: Printed, message: str, microsoft: Microsoft) -> str | None:
+    """Why a refusal is not Umber's fault, if it is not. docs/fuzzing.md explains each."""
+    if output.target == "wgsl" and TINTS_LIMITS.search(message):
+        return "the source is over a limit of Tint's own"
+    if output.target != "hlsl":
+        return None
+    if not output.is_guarded and UNDEFINED.search(message):
+        return "the source has undefined behaviour, and guards are off"
+    if output.reflection["shader_model"] < "6" and FXCS_FAULTS.search(message):
+        for_dxc = output._replace(reflection=output.reflection | {"shader_model": "6.0"})
+        if not sweep([for_dxc], lambda each: compile_hlsl(microsoft, each)):
+            return "FXC fails on HLSL that DXC takes"
+    return None
+
+
 def judge(
     program: Path, files: list[Path], folder: Path, microsoft: Microsoft, dawn: Dawn
-) -> Failures:
-    """Judges each different output once, and saves in the folder those that are refused."""
-    failures, seen = Failures(), set()
+) -> tuple[Failures, collections.Counter[str]]:
+    """Judges each different output once, and saves those that fail. Also counts the excuses."""
+    failures, excuses, seen = Failures(), collections.Counter[str](), set()
     for start in range(0, len(files), BATCH):
         outputs = {}
         for name, output in outputs_of(program, files[start : start + BATCH]):
@@ -68,7 +90,10 @@ def judge(
                 seen.add(digest)
                 outputs[name] = output
         for name, message in refusals(outputs, microsoft, dawn).items():
-            failures[name] = message
-            (folder / name).write_bytes(outputs[name].code)
+            if reason := excuse(outputs[name], message, microsoft):
+                excuses[reason] += 1
+            else:
+                failures[name] = message
+                (folder / name).write_bytes(outputs[name].code)
     failures.total = len(seen)
-    return failures
+    return failures, excuses

@@ -30,11 +30,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         UmberParseOptions parse = *umber_options_for_parse(options);
         UmberEmitOptions emit = *umber_options_for_emit(options);
         if (!emit.entry_point && !emit.stage) emit.stage = UMBER_VERTEX + size % 3;
+        emit.guard_spirv = true; // as it is for all WGSL
         UmberBytes source = {shader, sizeof shader - 1};
         umber_cache_key(source, &parse, &emit);
         UmberOutput *output;
         UmberStatus status = umber_compile(source, &parse, &emit, &output);
-        fuzz_finish((UmberBytes){data, size}, emit.target, status, output);
+        fuzz_finish((UmberBytes){data, size}, &emit, status, output);
     } else {
         fuzz_require(*umber_options_error(options), "a failure with no message");
     }

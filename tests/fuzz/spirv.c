@@ -15,10 +15,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                              .guard_spirv = choice & 8,
                              .share_calls = choice & 16 ? UMBER_SHARE_ALWAYS : UMBER_SHARE_DEFAULT,
                              .runtime = choice & 32 ? UMBER_RUNTIME_MESA : UMBER_RUNTIME_PLAIN};
+    if (emit.target == UMBER_GLSL) emit.device = fuzz_glsl_device;
     UmberOutput *output;
     UmberStatus status =
         umber_compile((UmberBytes){data, size}, &fuzz_parse_options, &emit, &output);
-    fuzz_finish((UmberBytes){data, size}, emit.target, status, output);
+    fuzz_finish((UmberBytes){data, size}, &emit, status, output);
     return 0;
 }
 

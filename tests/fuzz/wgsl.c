@@ -15,11 +15,12 @@ static UmberEmitOptions pick_options(uint32_t *seed, UmberTarget target) {
     static const uint32_t shader_models[] = {0, 0, 0, 62, 66, 68, 50, 51};
     static const uint32_t spirv_versions[] = {0, 0, 13, 14, 16};
     static const uint32_t glsl_versions[] = {0, 0, 0, 300, 310, 320, 330, 430};
-    UmberEmitOptions options = {.target = target, .assume_overrides = true};
+    UmberEmitOptions options = {.target = target, .assume_overrides = true, .guard_spirv = true};
     uint32_t model = PICK_FROM(seed, shader_models);
     if (target == UMBER_HLSL || (target == UMBER_DXIL && model >= 60)) options.shader_model = model;
     if (target == UMBER_SPIRV) options.spirv_version = PICK_FROM(seed, spirv_versions);
     if (target == UMBER_GLSL) options.glsl_version = PICK_FROM(seed, glsl_versions);
+    if (target == UMBER_GLSL) options.device = fuzz_glsl_device;
     if (target == UMBER_WGSL) options.minify = pick(seed, 2);
     if (pick(seed, 3) == 0) options.share_calls = UMBER_SHARE_ALWAYS;
     if (pick(seed, 3) == 0) options.runtime = UMBER_RUNTIME_DAWN + pick(seed, 3);
@@ -49,7 +50,7 @@ static void emit(UmberBytes input, const UmberModule *module, const char *entry_
     UmberOutput *output;
     UmberStatus status = umber_emit(module, &options, &output);
     if (status == UMBER_OK && target == UMBER_WGSL) check_round_trip(output);
-    fuzz_finish(input, target, status, output);
+    fuzz_finish(input, &options, status, output);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -29,6 +29,11 @@ class Case:
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def runs_on_vkd3d(self) -> bool:
+        """It refuses f16, and compares and exchanges the wrong element of a workgroup array."""
+        return "f16" not in self.features and "compare_exchange_weak_workgroup" not in self.name
+
     def dispatch(self) -> Dispatch:
         bindings = [
             Binding(

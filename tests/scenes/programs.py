@@ -295,8 +295,13 @@ def indices_out_of_range():
     return program("indices out of range", wgsl, [0, 0], [-1, 3, INT_MAX, INT_MIN])
 
 
+def inverted_selector():
+    wgsl = f"{MAIN} {{ switch ~input[0] {{ case -6 {{ put(1); }} case 0 {{ put(2); }} default {{ put(3); }} }} }}"
+    return program("an inverted selector", wgsl, [1], [5])
+
+
 def scenes():
     yield from (loops_with_every_exit(), values_that_trade_places(), order_of_evaluation())
     yield from (array_lengths(), prefix_sums(), invocation_ids(), pointers())
-    yield from (defined_arithmetic(), indices_out_of_range())
+    yield from (defined_arithmetic(), indices_out_of_range(), inverted_selector())
     yield from (*memory_layout(), *atomics(), *overrides())

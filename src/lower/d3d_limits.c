@@ -1,0 +1,74 @@
+// Direct3D's limits, from d3d12.h. Those of shader model 5.0 are the same.
+#include "lower/d3d_limits.h"
+
+enum {
+    D3D_MOST_THREADS = 1024,
+    D3D_MOST_THREADS_IN_Z = 64,
+    D3D_MOST_WORKGROUP_BYTES = 32768,
+    D3D_LEAST_LANES = 4,
+    D3D_MOST_LANES = 128,
+    D3D_TARGET_COUNT = 8,
+    D3D_DISTANCE_COUNT = 8,
+};
+
+static void d3d_check_workgroup(const Shader *shader) {
+    const Function *entry = shader->entry;
+    uint32_t size[3], threads = 1;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        size[axis] = shader_workgroup_size(shader, axis);
+        threads = saturate_u32((uint64_t)threads * size[axis]);
+    }
+    if (threads > D3D_MOST_THREADS || size[2] > D3D_MOST_THREADS_IN_Z)
+        context_fail(
+            shader->context, entry->span,
+            "the workgroup size is %u x %u x %u, but D3D allows %d invocations, and %d in z",
+            size[0], size[1], size[2], D3D_MOST_THREADS, D3D_MOST_THREADS_IN_Z);
+    if (!entry->subgroup_size) return;
+    uint32_t lanes = (uint32_t)constant_bits(&shader->pool, entry->subgroup_size);
+    if (lanes < D3D_LEAST_LANES || lanes > D3D_MOST_LANES)
+        context_fail(shader->context, entry->span,
+                     "the subgroup size is %u, but D3D allows %d to %d", lanes, D3D_LEAST_LANES,
+                     D3D_MOST_LANES);
+}
+
+static void d3d_check_varyings(const Shader *shader, const Varyings *varyings, bool are_targets) {
+    Span span = shader->entry->span;
+    uint64_t distances = 0;
+    for (uint32_t i = 0; i < varyings->count; i++) {
+        Type type = varyings->items[i].type;
+        Io io = varyings->items[i].io;
+        if (!type_is_numeric(type))
+            distances += type_info(&shader->pool, type)->count;
+        else if (scalar_bits(type_scalar(type)) == 64)
+            context_fail(shader->context, span,
+                         "D3D cannot pass 64-bit components in or out of a stage");
+        if (are_targets && !io.builtin &&
+            (uint64_t)io.location + io.blend_source >= D3D_TARGET_COUNT)
+            context_fail(shader->context, span,
+                         "an output has location %u, but D3D has %d render targets", io.location,
+                         D3D_TARGET_COUNT);
+    }
+    if (distances > D3D_DISTANCE_COUNT)
+        context_fail(shader->context, span, "D3D allows %d clip and cull distances in all",
+                     D3D_DISTANCE_COUNT);
+}
+
+void d3d_check_stage(const Shader *shader) {
+    if (shader->entry->stage == UMBER_COMPUTE) d3d_check_workgroup(shader);
+    d3d_check_varyings(shader, &shader->inputs, false);
+    d3d_check_varyings(shader, &shader->outputs, shader->entry->stage == UMBER_FRAGMENT);
+}
+
+void d3d_check_workgroup_storage(const Shader *shader, uint64_t bytes) {
+    if (bytes > D3D_MOST_WORKGROUP_BYTES)
+        context_fail(shader->context, shader->entry->span,
+                     "the workgroup variables take %llu bytes, but D3D allows %d",
+                     (unsigned long long)bytes, D3D_MOST_WORKGROUP_BYTES);
+}
+
+void d3d_check_uniform_buffer(const Shader *shader, const Global *buffer, uint32_t bytes) {
+    if (bytes > D3D_LARGEST_UNIFORM_BUFFER)
+        context_fail(shader->context, buffer->span,
+                     "the uniform buffer '%.*s' has %u bytes, but D3D allows %d",
+                     TEXT_ARGUMENTS(buffer->name), bytes, D3D_LARGEST_UNIFORM_BUFFER);
+}
