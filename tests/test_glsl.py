@@ -134,7 +134,10 @@ def test_numbers_that_are_too_large_for_a_layout(source):
 
 
 def test_a_constant_index_is_in_range_even_without_checks():
-    source = """@fragment fn main(@location(0) v: vec4f) -> @location(0) f32 { let i = 99; return v[i]; }"""
+    source = """@fragment fn main(@location(0) v: vec4f) -> @location(0) f32 {
+        let i = 99;
+        return v[i];
+    }"""
     khronos.glslang_check(glsl(source, no_bounds_checks=True), "fragment")
 
 

@@ -316,7 +316,9 @@ def test_a_whole_workgroup_may_store_one_value_to_one_place(route):
 @pytest.mark.parametrize("model", ["5.0", "5.1", "6.0"])
 def test_workgroup_atomics_start_at_zero(microsoft, vkd3d, model, options):
     wgsl = f"""var<workgroup> count: atomic<i32>;
-    {MAIN} {{ put(atomicAdd(&count, input[0])); put(atomicExchange(&count, 1)); atomicStore(&count, 2); }}"""
+    {MAIN} {{
+        put(atomicAdd(&count, input[0])); put(atomicExchange(&count, 1)); atomicStore(&count, 2);
+    }}"""
     program("atomics", wgsl, [0, 5], [5]).check(
         Hlsl(microsoft, vkd3d, shader_model=model, **options)
     )

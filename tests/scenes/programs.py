@@ -296,7 +296,9 @@ def indices_out_of_range():
 
 
 def inverted_selector():
-    wgsl = f"{MAIN} {{ switch ~input[0] {{ case -6 {{ put(1); }} case 0 {{ put(2); }} default {{ put(3); }} }} }}"
+    wgsl = f"""{MAIN} {{
+        switch ~input[0] {{ case -6 {{ put(1); }} case 0 {{ put(2); }} default {{ put(3); }} }}
+    }}"""
     return program("an inverted selector", wgsl, [1], [5])
 
 

@@ -6,6 +6,9 @@ import { serve } from "./wire.mjs";
 
 const CHECK = 0;
 
+// Dawn polls by setImmediate while it waits, which would take a core from lavapipe.
+globalThis.setImmediate = (poll) => setTimeout(poll, 1);
+
 const { create, globals } = await import(pathToFileURL(`${process.argv[2]}/index.js`));
 Object.assign(globalThis, globals);
 // The instance must outlive the device, so it is kept where the collector sees it.
