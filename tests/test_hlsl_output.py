@@ -246,7 +246,7 @@ def test_floats_are_strict_without_a_flag_to_dxc(microsoft, fast_math):
 
 # ---- Faults of FXC and DXC -----------------------------------------------------------------------
 
-FXC_FAULTS = {
+FAULTS = {
     "an array within a struct": (
         """struct Bag { count: i32, items: array<i32, 4> }
         var<private> kept = Bag(1, array(1, 2, 3, 4));
@@ -283,15 +283,22 @@ FXC_FAULTS = {
         "var a: array<i32, 2>; a[next()]++; let v = vec3(next()); put(a[k] + v[k]);",
         [7, 7, 2],
     ),
+    "a global that is copied to itself": (
+        """struct Bag { items: array<i32, 2> }
+        var<private> kept = array(1, 2); var<private> other = array(3, 4); var<workgroup> bag: Bag;""",
+        """let saved = other; kept = kept; other = saved; bag.items = bag.items;
+        put(kept[k]); put(other[k]); put(bag.items[k]);""",
+        [2, 4, 0],
+    ),
     "abs of the least integer": ("", "put(abs(k << 31) >> 31);", [-1]),
     "an index into zeros": ("", "put(array<i32, 3>()[k]);", [0]),
 }
 
 
 @each_compiler
-@pytest.mark.parametrize("name", FXC_FAULTS)
+@pytest.mark.parametrize("name", FAULTS)
 def test_faults_are_steered_round(route, name):
-    declarations, body, expected = FXC_FAULTS[name]
+    declarations, body, expected = FAULTS[name]
     program(name, f"{declarations} {MAIN} {{ let k = input[0]; {body} }}", expected, [1]).check(
         route
     )

@@ -125,7 +125,7 @@ void *arena_allocate_in_new_chunk(Context *context, size_t size) {
     size_t overhead = sizeof(ArenaChunk) + ARENA_ALIGNMENT;
     if (room < overhead || size > room - overhead) context_fail_memory_limit(context);
 
-    size_t usual = context->reserved / 4; // so that the unused end of the last chunk is small
+    size_t usual = context->reserved / 8; // so that the unused end of the last chunk is small
     if (usual > LARGEST_CHUNK_GROWTH) usual = LARGEST_CHUNK_GROWTH;
     if (usual < context->smallest_chunk) usual = context->smallest_chunk;
     usual &= ~(size_t)(ARENA_ALIGNMENT - 1);

@@ -299,6 +299,8 @@ Buffer hlsl_write(Shader *shader) {
         lower_demote(shader);
         hlsl_rewrite_stores_for_fxc(shader);
         hlsl_hide_races_from_fxc(shader);
+    } else {
+        hlsl_break_copy_cycles_for_dxc(shader);
     }
     lower_jumps(shader, (JumpRules){.continue_leaves_switch = !is_for_fxc,
                                     .chain_depth = HLSL_CHAIN_DEPTH});

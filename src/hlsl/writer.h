@@ -69,12 +69,13 @@ void hlsl_end_helper(Printer *printer, const Diversion *diversion);
 
 bool hlsl_name_is_reserved(Text name, bool is_member);
 
-// ---- fxc_stores.c and fxc_races.c --------------------------------------------------------------
+// ---- fxc_stores.c, fxc_races.c and dxc_copies.c ------------------------------------------------
 
 // Rewrites the stores at run-time indices that FXC refuses. Needs pointer arguments to be whole
 // variables.
 void hlsl_rewrite_stores_for_fxc(Shader *shader);
 void hlsl_hide_races_from_fxc(Shader *shader);
+void hlsl_break_copy_cycles_for_dxc(Shader *shader);
 
 // ---- types.c -----------------------------------------------------------------------------------
 

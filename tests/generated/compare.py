@@ -86,7 +86,7 @@ def shrink(source: str, still_fails: Callable[[str], bool]) -> str:
             return "\n".join(lines)
 
 
-def check(seed: int, reference: Runner, routes: Mapping[str, Runner], shrinks: bool = True) -> bool:
+def check(seed: int, reference: Runner, routes: Mapping[str, Runner]) -> bool:
     """Raises AssertionError, with the program, if a route disagrees with the reference.
 
     Gives False if there is nothing to compare with: lavapipe hangs on a few of Dawn's shaders.
@@ -105,5 +105,8 @@ def check(seed: int, reference: Runner, routes: Mapping[str, Runner], shrinks: b
             return type(result) is type(found) and result != outcome(reference, shorter, seed)
 
         what = found if isinstance(found, str) else "the results differ"
-        raise AssertionError(f"{name}: {what}\n{shrink(source, still_fails) if shrinks else ''}")
+        is_slow = "no answer" in what  # each try would take as long
+        raise AssertionError(
+            f"{name}: {what}\n{source if is_slow else shrink(source, still_fails)}"
+        )
     return True
