@@ -285,7 +285,8 @@ FAULTS = {
     ),
     "a global that is copied to itself": (
         """struct Bag { items: array<i32, 2> }
-        var<private> kept = array(1, 2); var<private> other = array(3, 4); var<workgroup> bag: Bag;""",
+        var<private> kept = array(1, 2); var<private> other = array(3, 4);
+        var<workgroup> bag: Bag;""",
         """let saved = other; kept = kept; other = saved; bag.items = bag.items;
         put(kept[k]); put(other[k]); put(bag.items[k]);""",
         [2, 4, 0],

@@ -24,6 +24,10 @@ static void reserve_nodes(DxCode *code, uint32_t extra) {
     ARRAY_RESERVE(code->context, code->nodes, extra);
     code->nodes.capacity =
         min_u32(code->nodes.capacity, saturate_u32(code->context->limits.instructions));
+    DxValue *first_users = NEW_UNINITIALIZED(code->context, DxValue, code->nodes.capacity);
+    if (code->nodes.count)
+        memcpy(first_users, code->first_users, code->nodes.count * sizeof(DxValue));
+    code->first_users = first_users;
 }
 
 void dx_code_init(DxCode *code, Context *context, uint32_t expected) {
@@ -31,7 +35,7 @@ void dx_code_init(DxCode *code, Context *context, uint32_t expected) {
     dx_types_init(code);
     reserve_nodes(code, expected);
     ARRAY_RESERVE(context, code->lists, expected);
-    table_reserve(context, &code->node_table, expected / 2);
+    table_reserve(context, &code->node_table, expected / 8);
     // Index 0 of each array means "none".
     dx_append(code, (DxNode){.kind = DX_NOTHING});
     dx_new_list(code, 1);
@@ -55,6 +59,7 @@ DxValue dx_append(DxCode *code, DxNode node) {
         node.region = code->region;
     }
     code->nodes.items[code->nodes.count] = node;
+    code->first_users[code->nodes.count] = 0;
     return code->nodes.count++;
 }
 
@@ -68,24 +73,51 @@ static bool is_available(const DxCode *code, const DxNode *node) {
     return code->blocks.items[node->block].dominates_current;
 }
 
-DxValue dx_pure(DxCode *code, DxNode node) {
-    uint32_t header = node.kind | node.code << 8 | node.type << 16;
-    uint64_t operands = ((uint64_t)node.b << 32 | node.a) + ((uint64_t)(node.c + node.epoch) << 18);
-    uint32_t hash = hash_word(header, operands);
-    TableProbe probe = table_probe(&code->node_table, hash);
-    for (DxValue value; (value = table_next(&probe));) {
-        const DxNode *known = dx_node(code, value);
-        if (known->kind != node.kind || known->code != node.code ||
-            (known->flags ^ node.flags) & DX_FAST || known->type != node.type ||
-            known->a != node.a || known->b != node.b || known->c != node.c ||
-            known->epoch != node.epoch)
-            continue;
-        if (is_available(code, known)) return value;
-        table_replace(&code->node_table, &probe, code->nodes.count);
-        return dx_append(code, node);
+static ALWAYS_INLINE bool nodes_are_equal(const DxCode *code, const DxNode *known,
+                                          const DxNode *node) {
+    if (known->kind != node->kind || known->c != node->c || known->epoch != node->epoch)
+        return false;
+    if (node->kind == DX_CALL)
+        return !(node->flags & ~known->flags) &&
+               memcmp(dx_list(code, known), dx_list(code, node), node->b * sizeof(DxValue)) == 0;
+    return known->code == node->code && !((known->flags ^ node->flags) & DX_FAST) &&
+           known->type == node->type && known->a == node->a && known->b == node->b;
+}
+
+static ALWAYS_INLINE uint32_t hash_node(const DxCode *code, const DxNode *node) {
+    uint64_t operands = (uint64_t)(node->c + node->epoch) << 18;
+    if (node->kind != DX_CALL) operands += (uint64_t)node->b << 32 | node->a;
+    for (uint32_t i = 1; node->kind == DX_CALL && i < node->b; i++)
+        operands = operands * 0x10000001B3u + dx_list(code, node)[i];
+    return hash_word(node->kind | node->code << 8 | node->type << 16, operands);
+}
+
+// An equal node that dominates the current place. Else 0, and the node must be appended next.
+//
+// The first node to have a value as its newest operand is recorded beside that value, where it is
+// in the processor's cache. Only later ones, and constants, need the table.
+static ALWAYS_INLINE DxValue find_or_record(DxCode *code, const DxNode *node, DxValue newest) {
+    DxValue *first = &code->first_users[newest];
+    if (newest && (!*first || nodes_are_equal(code, dx_node(code, *first), node))) {
+        if (*first && is_available(code, dx_node(code, *first))) return *first;
+        *first = code->nodes.count;
+        return 0;
     }
-    table_add(code->context, &code->node_table, hash, code->nodes.count);
-    return dx_append(code, node);
+    TableProbe probe = table_probe(&code->node_table, hash_node(code, node));
+    for (DxValue value; (value = table_next(&probe));) {
+        if (!nodes_are_equal(code, dx_node(code, value), node)) continue;
+        if (is_available(code, dx_node(code, value))) return value;
+        table_replace(&code->node_table, &probe, code->nodes.count);
+        return 0;
+    }
+    table_add_after(code->context, &code->node_table, &probe, code->nodes.count);
+    return 0;
+}
+
+DxValue dx_pure(DxCode *code, DxNode node) {
+    DxValue newest = node.kind == DX_CONSTANT ? 0 : max_u32(max_u32(node.a, node.b), node.c);
+    DxValue known = find_or_record(code, &node, newest);
+    return known ? known : dx_append(code, node);
 }
 
 DxValue dx_constant(DxCode *code, DxType type, uint64_t bits) {
@@ -164,33 +196,19 @@ DxValue dx_call_in_epoch(DxCode *code, DxIntrinsic intrinsic, DxType overload,
 
     uint32_t *list = dx_list(code, &call);
     list[0] = dx_u32(code, info->opcode);
-    uint64_t mixed = epoch;
+    DxValue newest = 0;
     for (uint32_t i = 1; i < call.b; i++) {
         list[i] = arguments[i - 1];
         if (!list[i])
             list[i] = dx_undefined(code, dx_signature_type(code, family->signature[i], overload));
-        mixed = mixed * 0x10000001B3u + list[i];
+        newest = max_u32(newest, list[i]);
     }
     if (family->behaviour >= DX_WRITES) call.flags |= DX_LIVE;
     if (family->behaviour >= DX_SEES_LANES) return append_call(code, call);
 
-    uint32_t hash = hash_word(intrinsic << 8 | overload, mixed);
-    TableProbe probe = table_probe(&code->node_table, hash);
-    for (DxValue value; (value = table_next(&probe));) {
-        const DxNode *known = dx_node(code, value);
-        if (known->kind != DX_CALL || known->c != call.c || known->epoch != epoch ||
-            (call.flags & ~known->flags) ||
-            memcmp(dx_list(code, known), list, call.b * sizeof *list) != 0)
-            continue;
-        if (is_available(code, known)) {
-            code->lists.count = call.a;
-            return value;
-        }
-        table_replace(&code->node_table, &probe, code->nodes.count);
-        return append_call(code, call);
-    }
-    table_add(code->context, &code->node_table, hash, code->nodes.count);
-    return append_call(code, call);
+    DxValue known = find_or_record(code, &call, newest);
+    if (known) code->lists.count = call.a;
+    return known ? known : append_call(code, call);
 }
 
 uint32_t dx_new_block(DxCode *code) {

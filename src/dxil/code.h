@@ -215,6 +215,7 @@ typedef struct {
     ARRAY(DxRegion) regions; // the function is region 0
     ARRAY(DxExit) exits;
     Table type_table, node_table;
+    DxValue *first_users; // by node: the first pure one that has it as its newest operand, or 0
 
     // Where and how nodes are being added.
     uint32_t block;      // 0 where control cannot reach

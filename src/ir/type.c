@@ -69,7 +69,7 @@ Pool pool_extend(Context *context, const Pool *base) {
     Pool pool = {.context = context};
     ARRAY_RESERVE(context, pool.types, base->types.count + 16);
     ARRAY_APPEND(context, pool.types, base->types.items, base->types.count);
-    ARRAY_RESERVE(context, pool.constants, base->constants.count + 32);
+    ARRAY_RESERVE(context, pool.constants, base->constants.count * 5 / 4 + 32);
     ARRAY_APPEND(context, pool.constants, base->constants.items, base->constants.count);
     pool.type_table = table_copy(context, &base->type_table);
     pool.constant_table = table_copy(context, &base->constant_table);

@@ -27,6 +27,8 @@ enum {
     // A window reads the tokens that start this early, so it sees the end of each short name.
     LEXER_STEP = LEXER_WINDOW - LEXER_SHORT_NAME - 1,
     LEXER_RECENT_BITS = 6,
+    LEXER_LEAST_SAMPLE = 32 << 10,
+    LEXER_MOST_FORESEEN = 1 << 17, // names or constants
 };
 
 // A literal of up to 8 bytes that has been read before.
@@ -581,6 +583,24 @@ static NEVER_INLINE const uint8_t *lexer_read_window(Lexer *lexer, const uint8_t
     return window + max_u32(end, LEXER_STEP);
 }
 
+static const uint8_t *lexer_read_until(Lexer *lexer, const uint8_t *text, const uint8_t *end) {
+    while (text < end)
+        text = lexer_read_window(lexer, text);
+    return text;
+}
+
+// Makes room for this many in all.
+static void lexer_reserve(Lexer *lexer, uint32_t tokens, uint32_t symbols, uint32_t constants) {
+    Context *context = lexer->context;
+    WgslLexed *lexed = &lexer->lexed;
+    ARRAY_RESERVE(context, lexed->tokens, tokens - lexed->tokens.count + 2 * LEXER_STEP);
+    if (max_u32(symbols, constants) > LEXER_MOST_FORESEEN) return;
+    ARRAY_RESERVE(context, lexed->symbols, symbols - lexed->symbols.count);
+    table_reserve(context, &lexer->symbol_table, symbols);
+    ARRAY_RESERVE(context, lexer->pool->constants, constants - lexer->pool->constants.count);
+    table_reserve(context, &lexer->pool->constant_table, constants);
+}
+
 WgslLexed wgsl_lex(WgslModule *module, uint32_t size) {
     Context *context = module->pool.context;
     const uint8_t *source = (const uint8_t *)module->source;
@@ -588,17 +608,19 @@ WgslLexed wgsl_lex(WgslModule *module, uint32_t size) {
         .context = context, .pool = &module->pool, .source = source, .source_end = source + size};
 
     // Typical shaders have a token every 5 bytes and a new name every 55.
-    uint32_t expected_names = min_u32(size / 48, 1024) + 48;
-    ARRAY_RESERVE(context, lexer.lexed.symbols, expected_names);
+    uint32_t sample = max_u32(min_u32(size, LEXER_LEAST_SAMPLE), size / 16);
+    lexer_reserve(&lexer, sample / 3, sample / 48 + 48, sample / 96 + 16);
     ARRAY_PUSH(context, lexer.lexed.symbols, (WgslSymbol){0});
-    table_reserve(context, &lexer.symbol_table, expected_names);
+    const uint8_t *text = lexer_read_until(&lexer, lexer_check_encoding(&lexer), source + sample);
 
-    ARRAY_RESERVE(context, lexer.lexed.tokens, size / 3 + 2 * LEXER_STEP);
-    ARRAY_RESERVE(context, module->pool.constants, min_u32(size / 64, 1024) + 16);
-    table_reserve(context, &module->pool.constant_table, min_u32(size / 128, 1024));
-
-    for (const uint8_t *text = lexer_check_encoding(&lexer); text < lexer.source_end;)
-        text = lexer_read_window(&lexer, text);
+    // A long source is taken to go on as it began, which spares its tables most of their growth.
+    if (text < lexer.source_end) {
+        uint64_t sixteenths = 17 * (uint64_t)size / (uint32_t)(text - source);
+        lexer_reserve(&lexer, (uint32_t)(lexer.lexed.tokens.count * sixteenths / 16),
+                      (uint32_t)(lexer.lexed.symbols.count * sixteenths / 16),
+                      (uint32_t)(module->pool.constants.count * sixteenths / 16));
+        lexer_read_until(&lexer, text, lexer.source_end);
+    }
     ARRAY_PUSH(context, lexer.lexed.tokens, (WgslToken){TOKEN_END, 0, size, size});
     return lexer.lexed;
 }
