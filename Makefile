@@ -5,6 +5,7 @@
 #   make test         the tests
 #   make sanitize     the tests that need no outside judge, under AddressSanitizer and UBSan
 #   make conformance  the sweeps over whole corpora, and their table
+#   make coverage     the tests, and the share of the library's lines that they run
 #   make bench        times and sizes beside DXC and naga, and the bindings beside C
 #   make lint         formatting, clang-tidy, ruff, mypy, and the linters of JavaScript and Rust
 #   make install      the libraries, the command and their packages, under PREFIX
@@ -27,7 +28,7 @@ BENCH := UMBER_BUILD=build PYTHONPATH=tests $(PYTHON)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 MAKEFLAGS += --no-print-directory
-.PHONY: all sanitized demo test sanitize conformance bench lint clean
+.PHONY: all sanitized demo test sanitize conformance coverage bench lint clean
 .PHONY: install windows dist crate npm wasm playground
 
 all:
@@ -60,6 +61,15 @@ conformance: all
 	@tools/setup judges
 	UMBER_BUILD=build $(PYTEST) --dist=load -m conformance
 
+coverage:
+	@tools/setup build judges coverage
+	@cmake -S . -B build/coverage $(CMAKE_OPTIONS) -D UMBER_AMALGAMATE=OFF \
+	    -D CMAKE_BUILD_TYPE=None -D CMAKE_C_FLAGS='-Og --coverage' >/dev/null
+	@+cmake --build build/coverage
+	find build/coverage -name '*.gcda' -delete
+	UMBER_BUILD=build/coverage $(PYTEST)
+	gcovr --filter src/ --sort-uncovered --fail-under-line 95 build/coverage
+
 bench: all wasm
 	@tools/setup judges bench rust
 	$(BENCH) bench/peers.py $(BENCH_OPTIONS)
@@ -67,6 +77,7 @@ bench: all wasm
 	$(BENCH) bench/chart.py build/bench.tsv build/speed.svg
 	$(BENCH) bench/bindings.py $(BENCH_OPTIONS)
 	$(BENCH) bench/interfaces.py
+	$(BENCH) bench/oversized.py
 
 lint:
 	@tools/lint

@@ -284,12 +284,13 @@ FAULTS = {
         [7, 7, 2],
     ),
     "a global that is copied to itself": (
-        """struct Bag { items: array<i32, 2> }
+        """struct Bag { count: i32, items: array<i32, 2> }
         var<private> kept = array(1, 2); var<private> other = array(3, 4);
-        var<workgroup> bag: Bag;""",
+        var<workgroup> bag: Bag; var<private> full = Bag(1, array(5, 6));""",
         """let saved = other; kept = kept; other = saved; bag.items = bag.items;
-        put(kept[k]); put(other[k]); put(bag.items[k]);""",
-        [2, 4, 0],
+        var refilled = Bag(k, full.items); full = refilled;
+        put(kept[k]); put(other[k]); put(bag.items[k]); put(full.items[0]);""",
+        [2, 4, 0, 5],
     ),
     "abs of the least integer": ("", "put(abs(k << 31) >> 31);", [-1]),
     "an index into zeros": ("", "put(array<i32, 3>()[k]);", [0]),

@@ -123,7 +123,7 @@ def compile_confined(source, target):
 
 # A sanitizer needs more stack and far more address space than these allow.
 @pytest.mark.judged
-@pytest.mark.parametrize("length", [5_000, pytest.param(100_000, marks=pytest.mark.conformance)])
+@pytest.mark.parametrize("length", [5_000, pytest.param(200_000, marks=pytest.mark.conformance)])
 @pytest.mark.parametrize("name", FLAT)
 def test_long_flat_chains_compile(name, length):
     for target in TARGETS:

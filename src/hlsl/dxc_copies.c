@@ -1,6 +1,6 @@
 // DXC replaces a global that is only ever copied to by the source of that copy. If the source is
-// the global itself, by however many steps, it hangs or makes the contents undefined. A store to
-// one part first keeps it from trying.
+// the global itself, by however many steps, it hangs or makes the contents undefined. It does so
+// for each array within a struct too. A store to one element of each keeps it from trying.
 #include "hlsl/writer.h"
 #include "ir/build.h"
 
@@ -15,13 +15,21 @@ static Value dxc_copied_global(const Shader *shader, const Function *function, c
     return value_root(function, inst->a);
 }
 
-static void dxc_store_first_part(Builder *ir, Value pointer, Value value) {
-    while (!type_is_numeric(ir_type(ir, value))) {
-        bool is_struct = type_kind(ir->pool, ir_type(ir, value)) == KIND_STRUCT;
-        pointer = is_struct ? ir_member(ir, pointer, 0) : ir_element(ir, pointer, ir_u32(ir, 0));
-        value = ir_extract(ir, value, 0);
+static void dxc_store_first_parts(Builder *ir, Value pointer, Value value, bool is_in_array) {
+    TypeInfo info = *type_info(ir->pool, ir_type(ir, value));
+    if (info.kind == KIND_ARRAY) {
+        Value element = ir_element(ir, pointer, ir_u32(ir, 0));
+        dxc_store_first_parts(ir, element, ir_extract(ir, value, 0), true);
+    } else if (info.kind != KIND_STRUCT) {
+        ir_store(ir, pointer, value);
     }
-    ir_store(ir, pointer, value);
+    for (uint32_t i = 0; info.kind == KIND_STRUCT && i < info.count; i++) {
+        if (i > 0 && !is_in_array &&
+            !(type_info(ir->pool, info.members[i].type)->holds & HOLDS_ARRAY))
+            continue;
+        Value member = ir_member(ir, pointer, i);
+        dxc_store_first_parts(ir, member, ir_extract(ir, value, i), is_in_array);
+    }
 }
 
 static void dxc_rewrite_copies(Shader *shader, Function *function, const uint8_t *copies) {
@@ -31,8 +39,8 @@ static void dxc_rewrite_copies(Shader *shader, Function *function, const uint8_t
         const Inst *inst = &copier.source->insts.items[old];
         Value global = inst->op == OP_STORE ? dxc_copied_global(shader, copier.source, inst) : 0;
         if (global && copies[value_index(global)] == IS_COPIED_BOTH_WAYS)
-            dxc_store_first_part(&ir, copier_value(&copier, inst->a),
-                                 copier_value(&copier, inst->b));
+            dxc_store_first_parts(&ir, copier_value(&copier, inst->a),
+                                  copier_value(&copier, inst->b), false);
         copier_copy(&copier, old);
     }
 }
