@@ -28,7 +28,7 @@ def main() -> None:
     for name, source in sources():
         for target in TARGETS:
             start = seconds_of_children()
-            done = test_limits.compile_confined(source, target)
+            done = test_limits.compile_confined(source, target, statuses=(0, 1, 2))
             outcome = "a message" if done.returncode else "code"
             rows.append((seconds_of_children() - start, name, len(source), target, outcome))
     print(f"The slowest of {len(rows)} runs, in processor time:\n")

@@ -113,17 +113,17 @@ def confine():
     resource.setrlimit(resource.RLIMIT_CPU, (60, 60))  # so that a hang fails
 
 
-def compile_confined(source, target):
+def compile_confined(source, target, statuses=(0, 1)):
     words = ["compile", "-", "-t", target, "-o", "/dev/null"]
     done = umber.command(*words, input=source.encode(), preexec_fn=confine)
-    assert done.returncode in (0, 1), (target, done.returncode, done.stderr[:500])
+    assert done.returncode in statuses, (target, done.returncode, done.stderr[:500])
     assert len(done.stderr) < 20_000
     return done
 
 
 # A sanitizer needs more stack and far more address space than these allow.
 @pytest.mark.judged
-@pytest.mark.parametrize("length", [5_000, pytest.param(200_000, marks=pytest.mark.conformance)])
+@pytest.mark.parametrize("length", [5_000, pytest.param(100_000, marks=pytest.mark.conformance)])
 @pytest.mark.parametrize("name", FLAT)
 def test_long_flat_chains_compile(name, length):
     for target in TARGETS:

@@ -15,11 +15,22 @@ from judges.opengl import OpenGl
 from judges.routes import Dxil
 from judges.vkd3d import Vkd3d
 from judges.vulkan import Vulkan
-from text_routes import Hlsl, Wgsl
+from text_routes import Hlsl, Wgsl, compile_hlsl
 
 from . import programs
 
 TIMEOUT = 20  # seconds; most programs take a thousandth of that
+
+
+class HlslDespiteDxc(Hlsl):
+    def code(self, output: umber.Output) -> bytes:
+        """At -O3, DXC leaves a handle in a phi in about one program of 700, and refuses that."""
+        try:
+            return super().code(output)
+        except JudgeError as error:
+            if "phi %dx.types.Handle" not in str(error):
+                raise
+        return compile_hlsl(self.microsoft, output, ["-O1"])
 
 
 @contextmanager
@@ -39,7 +50,7 @@ def reference_and_routes() -> Iterator[tuple[Runner, Mapping[str, Runner]]]:
             "SPIR-V": Spirv(vulkan),
             "GLSL": Glsl(opengl, "450"),
             # vkd3d gets DXC's form of some loops wrong, as in test_dxil_code.py.
-            "HLSL": Hlsl(microsoft, Interpreter(microsoft), shader_model="6.0"),
+            "HLSL": HlslDespiteDxc(microsoft, Interpreter(microsoft), shader_model="6.0"),
             "WGSL, shared": Wgsl(dawn, share_calls="always"),
         }
         yield dawn, routes
