@@ -64,10 +64,10 @@ conformance: all
 coverage:
 	@tools/setup build judges coverage
 	@cmake -S . -B build/coverage $(CMAKE_OPTIONS) -D UMBER_AMALGAMATE=OFF \
-	    -D CMAKE_BUILD_TYPE=None -D CMAKE_C_FLAGS='-Og --coverage' >/dev/null
+	    -D CMAKE_BUILD_TYPE=None -D CMAKE_C_FLAGS='-Og --coverage -fprofile-update=atomic' >/dev/null
 	@+cmake --build build/coverage
 	find build/coverage -name '*.gcda' -delete
-	UMBER_BUILD=build/coverage $(PYTEST)
+	UMBER_BUILD=build/coverage $(PYTEST) --ignore=tests/test_instruction_counts.py
 	gcovr --filter src/ --sort-uncovered --fail-under-line 95 build/coverage
 
 bench: all wasm

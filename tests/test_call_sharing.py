@@ -326,6 +326,21 @@ def test_derivatives_keep_their_quads(never, sharing_routes):
     assert_same_bits(job, never, sharing_routes)
 
 
+def test_too_many_parameters_for_wgsl_get_a_message():
+    parameters = ", ".join(f"p{i}: u32" for i in range(255))
+    callers = "".join(
+        f"fn {name}({parameters}) -> u32 {{ return f(p0) + f(p254); }}" for name in "gh"
+    )
+    calls = " + ".join(f"{name}({'o, ' * 255})" for name in "gghh")
+    source = f"""@group(0) @binding(0) var<storage, read_write> o: u32;
+    fn f(x: u32) -> u32 {{ return x * x; }} {callers}
+    @compute @workgroup_size(1) fn main() {{ o = {calls}; }}"""
+    with pytest.raises(
+        umber.Error, match="parameters, with calls shared, is over the limit of 255"
+    ):
+        rewritten(source, "always")
+
+
 def test_run_time_values_stay_so_in_wgsl(dawn):
     """Inlined as a constant or an override, the divisor would be an error."""
     source = """@group(0) @binding(0) var<storage, read_write> o: array<u32, 2>;

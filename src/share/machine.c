@@ -21,6 +21,8 @@
 // A binary search comes first, down to this many.
 enum { TURNS_IN_A_ROW = 8 };
 
+enum { WGSL_MOST_PARAMETERS = 255 }; // that every browser takes
+
 typedef struct {
     Routine *routine;
     Copier *copier;
@@ -613,6 +615,10 @@ void machine_add_level(Chain *chain, uint32_t depth) {
         slot->parameter = ir_parameter(&ir, slot->type);
         name_after_occupant(&ir, slot->parameter, slot->origin, "given");
     }
+    if (shader->options->target == UMBER_WGSL &&
+        ir.function->parameter_count > WGSL_MOST_PARAMETERS)
+        context_fail_limit(shader->context, first->span,
+                           "the number of parameters, with calls shared,", WGSL_MOST_PARAMETERS);
 
     Machine machine = begin_machine(chain, depth, &ir);
     machine.request = request;

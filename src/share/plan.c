@@ -8,7 +8,7 @@
 
 // In estimated bytes of DXIL.
 enum {
-    ORDINARY_SIZE = 48000,   // `auto` leaves alone a shader that is no larger
+    ORDINARY_SIZE = 44000,   // `auto` leaves alone a shader that is no larger
     TOLERABLE_SIZE = 120000, // or this, where sharing would slow it down
     LEAST_GROWTH = 30000,    // and one that copies add less to
     SIZE_GOAL = 40000,       // it shares no more than it takes to get down to this

@@ -1,6 +1,8 @@
 // A libFuzzer target for options files: what they set is then used to compile a fixed shader.
 #include "harness.h"
 
+enum { LARGEST_FILE = 4096, TRIES = 16 };
+
 static const char shader[] =
     "override scale: f32 = 2; @id(7) override size = 4u;"
     "struct Varying { @builtin(position) at: vec4f, @location(0) uv: vec2f,"
@@ -41,4 +43,37 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     umber_options_free(options);
     return 0;
+}
+
+static bool is_readable(const uint8_t *data, size_t size) {
+    UmberOptions *options = umber_options_new(NULL);
+    UmberStatus status = umber_options_read(options, (UmberBytes){data, size});
+    umber_options_free(options);
+    return status == UMBER_OK;
+}
+
+// Mostly it looks for a mutant that can be read, so that the options reach the compiler.
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed) {
+    static uint8_t original[LARGEST_FILE];
+    if (size > sizeof original || pick(&seed, 4) == 0)
+        return LLVMFuzzerMutate(data, size, capacity);
+    memcpy(original, data, size);
+    for (int tries = 0; tries < TRIES; tries++) {
+        size_t mutated = LLVMFuzzerMutate(data, size, capacity);
+        if (is_readable(data, mutated)) return mutated;
+        memcpy(data, original, size);
+    }
+    return size;
+}
+
+// The lines of one file, and then those of another.
+size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second,
+                                 size_t second_size, uint8_t *data, size_t capacity,
+                                 unsigned seed) {
+    (void)seed;
+    if (first_size + 1 + second_size > capacity) return 0;
+    memcpy(data, first, first_size);
+    data[first_size] = '\n';
+    memcpy(data + first_size + 1, second, second_size);
+    return first_size + 1 + second_size;
 }
