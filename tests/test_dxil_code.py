@@ -136,6 +136,11 @@ def test_a_subgroup_operation_before_an_exit_sees_that_turns_lanes(dxil, listing
         (compute("data[0] = 1;", size=1025), "allows 1024 invocations"),
         ("@fragment fn main() -> @location(8) f32 { return 1; }", "8 render targets"),
         (
+            f"@vertex fn main({''.join(f'@location({i}) a{i}: f32,' for i in range(33))})"
+            " -> @builtin(position) vec4f { return vec4f(); }",
+            "inputs need more than D3D's 32 registers",
+        ),
+        (
             compute(
                 "data[0] = u[0].x;", "@group(0) @binding(1) var<uniform> u: array<vec4u, 4097>;"
             ),

@@ -87,7 +87,7 @@ typedef struct {
     uint32_t id;           // within its class, once it is known to be live
 } DxResource;
 
-enum { DX_NO_ROW = -1, DX_ROW_COUNT = 32 };
+enum { DX_NO_ROW = -1 };
 
 // An element of a signature. Each takes one row at most.
 typedef struct {

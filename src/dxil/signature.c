@@ -6,6 +6,7 @@
 #include "dxil/module.h"
 
 #include "base/number.h"
+#include "lower/d3d_limits.h"
 
 typedef struct {
     DxModule *module;
@@ -39,17 +40,14 @@ static DxInterpolation interpolation_mode(Scalar scalar, Interpolation interpola
 
 // Takes the first free row from `wanted` on, going round.
 static int32_t take_row(SignatureLayout *layout, uint32_t wanted) {
-    for (uint32_t i = 0; i < DX_ROW_COUNT; i++) {
-        uint32_t row = (wanted + i) % DX_ROW_COUNT;
+    for (uint32_t i = 0; i < D3D_STAGE_REGISTERS; i++) {
+        uint32_t row = (wanted + i) % D3D_STAGE_REGISTERS;
         if (!(layout->taken_rows >> row & 1)) {
             layout->taken_rows |= 1u << row;
             return (int32_t)row;
         }
     }
-    const Shader *shader = layout->module->shader;
-    context_fail(shader->context, shader->entry->span,
-                 "the entry point's %s need more than D3D's %d registers",
-                 layout->is_input ? "inputs" : "outputs", DX_ROW_COUNT);
+    d3d_fail_stage_registers(layout->module->shader, layout->is_input);
 }
 
 static int32_t take_next_row(SignatureLayout *layout) {
@@ -255,7 +253,7 @@ void dx_lay_out_signatures(DxModule *module) {
                                         .is_interstage = stage == UMBER_VERTEX});
 }
 
-enum { SCALAR_MASK_WORDS = 4 * DX_ROW_COUNT / 32 };
+enum { SCALAR_MASK_WORDS = 4 * D3D_STAGE_REGISTERS / 32 };
 
 // Sets a bit for each scalar of a signature that the code uses.
 static void used_scalars(const DxSignature *signature, uint32_t mask[SCALAR_MASK_WORDS]) {

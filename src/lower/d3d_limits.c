@@ -31,12 +31,23 @@ static void d3d_check_workgroup(const Shader *shader) {
                      D3D_MOST_LANES);
 }
 
-static void d3d_check_varyings(const Shader *shader, const Varyings *varyings, bool are_targets) {
+void d3d_fail_stage_registers(const Shader *shader, bool are_inputs) {
+    context_fail(shader->context, shader->entry->span,
+                 "the entry point's %s need more than D3D's %d registers",
+                 are_inputs ? "inputs" : "outputs", D3D_STAGE_REGISTERS);
+}
+
+static void d3d_check_varyings(const Shader *shader, bool are_inputs) {
+    const Varyings *varyings = are_inputs ? &shader->inputs : &shader->outputs;
+    bool are_targets = !are_inputs && shader->entry->stage == UMBER_FRAGMENT;
     Span span = shader->entry->span;
-    uint64_t distances = 0;
+    uint64_t distances = 0, registers = 0;
     for (uint32_t i = 0; i < varyings->count; i++) {
         Type type = varyings->items[i].type;
         Io io = varyings->items[i].io;
+        bool is_new_location =
+            !io.builtin && (i == 0 || varyings->items[i - 1].io.location != io.location);
+        registers += is_new_location || io.builtin == BUILTIN_POSITION;
         if (!type_is_numeric(type))
             distances += type_info(&shader->pool, type)->count;
         else if (scalar_bits(type_scalar(type)) == 64)
@@ -51,12 +62,14 @@ static void d3d_check_varyings(const Shader *shader, const Varyings *varyings, b
     if (distances > D3D_DISTANCE_COUNT)
         context_fail(shader->context, span, "D3D allows %d clip and cull distances in all",
                      D3D_DISTANCE_COUNT);
+    if (registers + (distances + 3) / 4 > D3D_STAGE_REGISTERS)
+        d3d_fail_stage_registers(shader, are_inputs);
 }
 
 void d3d_check_stage(const Shader *shader) {
     if (shader->entry->stage == UMBER_COMPUTE) d3d_check_workgroup(shader);
-    d3d_check_varyings(shader, &shader->inputs, false);
-    d3d_check_varyings(shader, &shader->outputs, shader->entry->stage == UMBER_FRAGMENT);
+    d3d_check_varyings(shader, true);
+    d3d_check_varyings(shader, false);
 }
 
 void d3d_check_workgroup_storage(const Shader *shader, uint64_t bytes) {
