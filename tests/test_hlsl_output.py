@@ -158,8 +158,11 @@ def test_random_statements(interpreted, count):
     sweep(map(random_statements.scene, range(count)), lambda s: s.check(interpreted)).assert_none()
 
 
-@pytest.mark.parametrize("count", [4, pytest.param(40, marks=pytest.mark.conformance)])
-def test_random_statements_by_fxc(microsoft, vkd3d, count):
+@pytest.mark.parametrize(
+    "seeds", [(0, 1, 2, 36), pytest.param(range(40), marks=pytest.mark.conformance)]
+)
+def test_random_statements_by_fxc(microsoft, vkd3d, seeds):
+    """It miscompiles program 36 unless its switches are branches."""
     route, aborted = Hlsl(microsoft, vkd3d, shader_model="5.1"), []
 
     def check(scene):
@@ -169,10 +172,8 @@ def test_random_statements_by_fxc(microsoft, vkd3d, count):
             assert "internal error" in str(error)
             aborted.append(scene)
 
-    # FXC miscompiles one. Its text is right by DXC, and by FXC with no optimisation at all.
-    seeds = [seed for seed in range(count) if seed != 36]
     sweep(map(random_statements.scene, seeds), check).assert_none()
-    assert len(aborted) <= 1 + count // 20
+    assert len(aborted) <= len(seeds) // 20
 
 
 @pytest.mark.parametrize(
@@ -291,6 +292,15 @@ FAULTS = {
         var refilled = Bag(k, full.items); full = refilled;
         put(kept[k]); put(other[k]); put(bag.items[k]); put(full.items[0]);""",
         [2, 4, 0, 5],
+    ),
+    "a global with a value that is assigned whole": (
+        """struct Box { item: i32 }
+        var<private> items = array(1, 2); var<private> box = Box(3);
+        var<private> zero: array<i32, 2>;
+        fn given() -> array<i32, 2> { return array(input[0] + 6, 8); }""",
+        """switch zero[0] % 5 { default {} case 0 { items = given(); } }
+        put(items[0]); put(box.item); var later = Box(k + 8); box = later;""",
+        [7, 3],
     ),
     "abs of the least integer": ("", "put(abs(k << 31) >> 31);", [-1]),
     "an index into zeros": ("", "put(array<i32, 3>()[k]);", [0]),

@@ -1,18 +1,14 @@
-// DXC replaces a global that is only ever copied to by the source of that copy. If the source is
-// the global itself, by however many steps, it hangs or makes the contents undefined. It does so
-// for each array within a struct too. A store to one element of each keeps it from trying.
+// DXC replaces a global that is only ever assigned whole, or an array within it, by the source of
+// that copy. It can then lose the assignment or the initial value, and hangs if the source is the
+// global itself. A store to one element of each array first keeps it from trying.
 #include "hlsl/writer.h"
 #include "ir/build.h"
 
-enum { IS_COPIED_FROM = 1, IS_COPIED_TO = 2, IS_COPIED_BOTH_WAYS = 3 };
-
-// The private or workgroup variable in which a LOAD or STORE reaches an array or struct, or 0.
-static Value dxc_copied_global(const Shader *shader, const Function *function, const Inst *inst) {
-    if (inst->op != OP_LOAD && inst->op != OP_STORE) return 0;
+static bool dxc_copies_to_global(const Shader *shader, const Function *function, const Inst *inst) {
+    if (inst->op != OP_STORE || constant_is_zero(&shader->pool, inst->b)) return false;
     const TypeInfo *pointer = type_info(&shader->pool, value_type(shader, function, inst->a));
-    if (type_is_numeric(pointer->element)) return 0;
-    if (pointer->space != SPACE_PRIVATE && pointer->space != SPACE_WORKGROUP) return 0;
-    return value_root(function, inst->a);
+    return !type_is_numeric(pointer->element) &&
+           (pointer->space == SPACE_PRIVATE || pointer->space == SPACE_WORKGROUP);
 }
 
 static void dxc_store_first_parts(Builder *ir, Value pointer, Value value, bool is_in_array) {
@@ -32,32 +28,24 @@ static void dxc_store_first_parts(Builder *ir, Value pointer, Value value, bool 
     }
 }
 
-static void dxc_rewrite_copies(Shader *shader, Function *function, const uint8_t *copies) {
+static void dxc_rewrite_copies(Shader *shader, Function *function) {
     Builder ir = ir_begin(shader, function);
     Copier copier = copier_begin(&ir, function_take_body(shader, function));
     for (Value old = 1; old < copier.source->insts.count; old++) {
         const Inst *inst = &copier.source->insts.items[old];
-        Value global = inst->op == OP_STORE ? dxc_copied_global(shader, copier.source, inst) : 0;
-        if (global && copies[value_index(global)] == IS_COPIED_BOTH_WAYS)
+        if (dxc_copies_to_global(shader, copier.source, inst))
             dxc_store_first_parts(&ir, copier_value(&copier, inst->a),
                                   copier_value(&copier, inst->b), false);
         copier_copy(&copier, old);
     }
 }
 
-void hlsl_break_copy_cycles_for_dxc(Shader *shader) {
-    uint8_t *copies = NEW(shader->context, uint8_t, shader->globals.count + 1);
-    bool has_work = false;
+void hlsl_keep_copies_from_dxc(Shader *shader) {
     for (uint32_t i = 0; i < shader->functions.count; i++) {
-        const Function *function = shader->functions.items[i];
-        for (Value value = 1; value < function->insts.count; value++) {
-            const Inst *inst = &function->insts.items[value];
-            Value global = dxc_copied_global(shader, function, inst);
-            if (!global) continue;
-            copies[value_index(global)] |= inst->op == OP_LOAD ? IS_COPIED_FROM : IS_COPIED_TO;
-            has_work |= copies[value_index(global)] == IS_COPIED_BOTH_WAYS;
-        }
+        Function *function = shader->functions.items[i];
+        bool has_work = false;
+        for (Value value = 1; value < function->insts.count && !has_work; value++)
+            has_work = dxc_copies_to_global(shader, function, &function->insts.items[value]);
+        if (has_work) dxc_rewrite_copies(shader, function);
     }
-    for (uint32_t i = 0; has_work && i < shader->functions.count; i++)
-        dxc_rewrite_copies(shader, shader->functions.items[i], copies);
 }

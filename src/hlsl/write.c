@@ -229,6 +229,22 @@ static const char *hlsl_loop_attribute(Printer *printer, Value loop) {
     return printer_plan(printer, loop)->is_convergent ? "[loop]" : "[fastopt]";
 }
 
+// What FXC's optimiser makes of a `switch` can run the wrong case. `[branch]` makes it a nest of
+// `if`s, whose depth is limited.
+static const char *hlsl_switch_attribute(Printer *printer, Value opener) {
+    enum { MOST_CASES_AS_BRANCHES = 8 };
+    if (!hlsl_writer_of(printer)->is_for_fxc) return NULL;
+    uint32_t cases = 0;
+    for (Value arm = opener + 1; printer_inst(printer, arm)->op == OP_CASE; cases++)
+        arm = printer_inst(printer, arm)->a;
+    return cases <= MOST_CASES_AS_BRANCHES ? "[branch]" : NULL;
+}
+
+static const char *hlsl_attribute(Printer *printer, Value opener) {
+    bool is_loop = printer_inst(printer, opener)->op == OP_LOOP;
+    return is_loop ? hlsl_loop_attribute(printer, opener) : hlsl_switch_attribute(printer, opener);
+}
+
 // A pointer becomes `inout`. Copying in and out is the same as pointing, since WGSL forbids
 // aliases.
 static void hlsl_put_function(Printer *printer, Text name) {
@@ -260,7 +276,7 @@ static const Dialect hlsl_dialect = {
     .statement = hlsl_put_statement,
     .declare = hlsl_declare_local,
     .compound_operand = hlsl_put_unsigned,
-    .loop_attribute = hlsl_loop_attribute,
+    .attribute = hlsl_attribute,
     .declare_struct = hlsl_declare_struct,
     .declare_constant = hlsl_declare_constant,
 };
@@ -300,7 +316,7 @@ Buffer hlsl_write(Shader *shader) {
         hlsl_rewrite_stores_for_fxc(shader);
         hlsl_hide_races_from_fxc(shader);
     } else {
-        hlsl_break_copy_cycles_for_dxc(shader);
+        hlsl_keep_copies_from_dxc(shader);
     }
     lower_jumps(shader, (JumpRules){.continue_leaves_switch = !is_for_fxc,
                                     .chain_depth = HLSL_CHAIN_DEPTH});

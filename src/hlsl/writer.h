@@ -75,7 +75,7 @@ bool hlsl_name_is_reserved(Text name, bool is_member);
 // variables.
 void hlsl_rewrite_stores_for_fxc(Shader *shader);
 void hlsl_hide_races_from_fxc(Shader *shader);
-void hlsl_break_copy_cycles_for_dxc(Shader *shader);
+void hlsl_keep_copies_from_dxc(Shader *shader);
 
 // ---- types.c -----------------------------------------------------------------------------------
 

@@ -123,6 +123,13 @@ static void put_head(const BodyPrinter *body, const char *keyword, Value conditi
 
 // ---- Regions -----------------------------------------------------------------------------------
 
+static void put_region_start(Printer *printer, Value opener) {
+    const Dialect *dialect = printer->dialect;
+    const char *attribute = dialect->attribute ? dialect->attribute(printer, opener) : NULL;
+    put_indent(printer);
+    if (attribute) put_format(printer, "%s ", attribute);
+}
+
 static PrintedRegion *enter_printed_region(const BodyPrinter *body, Value opener) {
     Printer *printer = body->printer;
     PrintedRegion region = {opener, names_scope(&printer->names), .is_reached = body->is_reached};
@@ -306,9 +313,7 @@ static Value put_loop(BodyPrinter *body, Value loop, Value variable) {
     region->updates_in_head = shape.is_for;
     region->is_left = shape.test && body->is_reached;
 
-    put_indent(printer);
-    const char *attribute = dialect->loop_attribute ? dialect->loop_attribute(printer, loop) : NULL;
-    if (attribute) put_format(printer, "%s ", attribute);
+    put_region_start(printer, loop);
     if (shape.is_for)
         put_for_head(body, loop, variable, shape.test);
     else if (shape.test)
@@ -371,7 +376,7 @@ static Value put_statement(BodyPrinter *body, Value value) {
     case OP_CONTINUING: return put_continuing(body, value);
     case OP_BREAK_IF: put_break_if(body, inst->a); break;
     case OP_SWITCH:
-        put_indent(printer);
+        put_region_start(printer, value);
         put_head(body, "switch ", inst->a, false);
         enter_printed_region(body, value);
         break;

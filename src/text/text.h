@@ -66,8 +66,8 @@ typedef struct {
     void (*declare)(Printer *printer, Value value, Text name);
     // The `b` of `a += b`, for an operator with NEEDS_OWN_OPERAND. It is never `a++`.
     void (*compound_operand)(Printer *printer, Value operand, Binding binding);
-    // What stands before a LOOP, or NULL. May itself be NULL.
-    const char *(*loop_attribute)(Printer *printer, Value loop);
+    // What stands before a LOOP or SWITCH, or NULL. May itself be NULL.
+    const char *(*attribute)(Printer *printer, Value opener);
     // Whole lines that declare a struct, or a constant at module scope. Each is called once, at
     // the first use, and what it prints goes to Printer.declarations.
     void (*declare_struct)(Printer *printer, Type type);

@@ -24,11 +24,11 @@ TIMEOUT = 20  # seconds; most programs take a thousandth of that
 
 class HlslDespiteDxc(Hlsl):
     def code(self, output: umber.Output) -> bytes:
-        """At -O3, DXC leaves a handle in a phi in about one program of 700, and refuses that."""
+        """At -O3, DXC refuses its own output for about one program in 600."""
         try:
             return super().code(output)
         except JudgeError as error:
-            if "phi %dx.types.Handle" not in str(error):
+            if "validation errors" not in str(error):
                 raise
         return compile_hlsl(self.microsoft, output, ["-O1"])
 
