@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from statistics import geometric_mean
 
 from interfaces import overrides
-from peers import UMBER_RUNS, measure_umber
+from peers import UMBER_RUNS, measure_point
 
 import umber
 from judges import corpora, packages
@@ -45,7 +45,7 @@ def main() -> None:
 
     times: dict[str, list[float]] = {name: [] for name in ["C", *timers]}
     for point in points:
-        times["C"].append(measure_umber(point, "dxil").seconds)
+        times["C"].append(measure_point(point, "dxil").seconds)
         code = umber.compile(point.source, entry=point.entry, override=point.overrides).code
         for name, timer in timers.items():
             seconds, size = timer.measure(point)

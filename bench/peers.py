@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import geometric_mean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import umber
 from judges import corpora
@@ -65,20 +65,24 @@ def best_time(work: Callable[[], object]) -> float:
     return min(once() for _ in range(UMBER_RUNS))
 
 
-def measure_umber(point: EntryPoint, target: str) -> Measure:
+def measure_umber(text: str, target: str, **options: Any) -> Measure:
     """The time includes freeing the result, and about a microsecond of Python."""
-    library, source, handle = umber.library, umber.as_slice(point.source), umber.Pointer()
+    library, source, handle = umber.library, umber.as_slice(text), umber.Pointer()
     result = ctypes.byref(handle)
     if target == "check":
-        umber.Module(point.source)
+        umber.Module(text)
         parse, free = library.umber_parse, library.umber_module_free
         return Measure(best_time(lambda: (parse(source, None, result), free(handle))), 0)
 
-    options = {"target": target, "entry": point.entry, "override": point.overrides}
-    size = code_size(umber.compile(point.source, **options).code)
+    options["target"] = target
+    size = code_size(umber.compile(text, **options).code)
     compile, free = library.umber_compile, library.umber_output_free
     with umber.native_options(options) as native:
         return Measure(best_time(lambda: (compile(source, *native, result), free(handle))), size)
+
+
+def measure_point(point: EntryPoint, target: str) -> Measure:
+    return measure_umber(point.source, target, entry=point.entry, override=point.overrides)
 
 
 def measure_dxc(microsoft: Microsoft, point: EntryPoint) -> Measure:
@@ -109,7 +113,7 @@ def measure(points: list[EntryPoint], targets: list[str]) -> Iterator[Row]:
                         theirs = measure_dxc(microsoft, point)
                     else:
                         theirs = measure_naga(naga, point, target)
-                    yield Row(str(point), target, measure_umber(point, target), theirs)
+                    yield Row(str(point), target, measure_point(point, target), theirs)
                 except JudgeError:
                     continue
                 except umber.Error as error:

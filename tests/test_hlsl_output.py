@@ -65,9 +65,7 @@ def check_module(microsoft, source, compiler, entry=None, **options):
 @each_compiler
 @sample_or_all(12)
 def test_real_shaders_compile(microsoft, compiler, count):
-    points = corpora.entry_points("real")
-    if compiler == "DXC":  # FXC is too slow on these; see docs/hlsl.md
-        points += corpora.entry_points("luma")
+    points = corpora.entry_points("real") + corpora.entry_points("luma")
     if count:
         points = [p for p in points if p.baseline["fxc_ms"].partition(".")[0].isdigit()]
         points = [p for p in points if float(p.baseline["fxc_ms"]) < 300]
@@ -75,7 +73,7 @@ def test_real_shaders_compile(microsoft, compiler, count):
     def check(point):
         check_module(microsoft, point.source, compiler, point.entry, override=point.overrides)
 
-    title = "" if count else f"HLSL: {compiler} accepts the real shaders"
+    title = "" if count else f"HLSL: {compiler} accepts real and luma"
     sweep(corpora.sample(points, count), check).assert_none(title)
 
 

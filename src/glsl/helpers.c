@@ -175,13 +175,13 @@ static const char glsl_unpack_halves[] =
 
 // ---- Declaring ---------------------------------------------------------------------------------
 
-static NEVER_INLINE void glsl_define_helper(Printer *printer, GlslHelper helper) {
+static NEVER_INLINE void glsl_define_helper(Printer *printer, Helper helper) {
     Diversion diversion = printer_divert(printer);
     switch (helper.kind) {
     case GLSL_HELPER_ZERO: glsl_define_zero(printer, helper.type, helper.name); break;
     case GLSL_HELPER_SELECT: glsl_define_select(printer, helper.type, helper.name); break;
     case GLSL_HELPER_BITCAST:
-        glsl_define_bitcast(printer, helper.type, helper.other, helper.name);
+        glsl_define_bitcast(printer, helper.type, helper.subject, helper.name);
         break;
     case GLSL_HELPER_PACK_HALVES: put_format(printer, glsl_pack_halves, helper.name); break;
     case GLSL_HELPER_UNPACK_HALVES: put_format(printer, glsl_unpack_halves, helper.name); break;
@@ -203,17 +203,11 @@ Text glsl_helper(Printer *printer, GlslHelperKind kind, Type type, Type other) {
         [GLSL_HELPER_PACK_HALVES] = "pack2x16float",
         [GLSL_HELPER_UNPACK_HALVES] = "unpack2x16float",
     };
-    GlslWriter *writer = glsl_writer(printer);
-    Context *context = printer->shader->context;
-    uint32_t hash = hash_word(kind, (uint64_t)other << 32 | type);
-    TableProbe probe = table_probe(&writer->helper_table, hash);
-    for (uint32_t number; (number = table_next(&probe));) {
-        const GlslHelper *known = &writer->helpers.items[number - 1];
-        if (known->kind == kind && known->type == type && known->other == other) return known->name;
-    }
-    GlslHelper helper = {kind, type, other, names_claim(&printer->names, text_from(names[kind]))};
-    ARRAY_PUSH(context, writer->helpers, helper);
-    table_add(context, &writer->helper_table, hash, writer->helpers.count);
+    Helper helper = {kind, type, .subject = other};
+    helper.name = printer_find_helper(printer, helper);
+    if (helper.name.length) return helper.name;
+    helper.name = names_claim(&printer->names, text_from(names[kind]));
+    printer_add_helper(printer, helper);
     glsl_define_helper(printer, helper);
     return helper.name;
 }

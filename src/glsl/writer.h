@@ -29,12 +29,6 @@ typedef enum {
 enum { GLSL_COMPARES = 1, GLSL_READS_TEXELS = 2 };
 
 typedef struct {
-    GlslHelperKind kind;
-    Type type, other;
-    Text name;
-} GlslHelper;
-
-typedef struct {
     bool is_declared; // of a struct
     Type row;         // of an array: the struct around it, in versions with no arrays of arrays
 } GlslTypeState;
@@ -51,8 +45,6 @@ typedef struct {
     Text *block_names;         // by global
     Text *input_names, *output_names;
     ARRAY(GlslTypeState) types; // from FIXED_TYPE_COUNT
-    ARRAY(GlslHelper) helpers;
-    Table helper_table;
 } GlslWriter;
 
 static inline GlslWriter *glsl_writer(Printer *printer) {

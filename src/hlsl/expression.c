@@ -122,8 +122,8 @@ static void hlsl_put_component_of_words(Printer *printer, Scalar scalar, uint32_
 
 // Between components of different sizes, and to or from doubles, which no one intrinsic does.
 static Text hlsl_bitcast_helper(Printer *printer, Type to, Type from) {
-    HlslHelper key = {HELPER_BITCAST, to, .subject = from};
-    Text name = hlsl_find_helper(printer, key);
+    Helper key = {HELPER_BITCAST, to, .subject = from};
+    Text name = printer_find_helper(printer, key);
     if (name.length) return name;
     name = hlsl_add_helper(printer, key, TEXT_LITERAL("bitcast"));
     Diversion diversion = printer_divert(printer);

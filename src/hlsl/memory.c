@@ -202,9 +202,9 @@ static void put_raw_helper_call(Printer *printer, const RawAddress *address, Typ
     RawAddress inner = {address->global, address->descriptor, .phase = RAW_PHASE_UNKNOWN};
     if (raw_is_uniform(printer, address) && address->phase != RAW_PHASE_UNKNOWN)
         inner.phase = (address->phase + address->offset) % HLSL_ROW_SIZE;
-    HlslHelper key = {is_store ? HELPER_STORE : HELPER_LOAD, type, address->global,
-                      .variant = 2 * inner.phase + raw_is_non_uniform(printer, address)};
-    Text name = hlsl_find_helper(printer, key);
+    Helper key = {is_store ? HELPER_STORE : HELPER_LOAD, type, address->global,
+                  .variant = 2 * inner.phase + raw_is_non_uniform(printer, address)};
+    Text name = printer_find_helper(printer, key);
     if (name.length == 0) {
         name = hlsl_add_helper(
             printer, key, raw_helper_name(printer, address, is_store ? "store" : "load", type));
@@ -326,9 +326,9 @@ void hlsl_put_raw_store(Printer *printer, const Inst *store) {
 // ---- Lengths -----------------------------------------------------------------------------------
 
 static void put_raw_size(Printer *printer, const RawAddress *address) {
-    HlslHelper key = {HELPER_BUFFER_SIZE, .subject = address->global,
-                      .variant = raw_is_non_uniform(printer, address)};
-    Text name = hlsl_find_helper(printer, key);
+    Helper key = {HELPER_BUFFER_SIZE, .subject = address->global,
+                  .variant = raw_is_non_uniform(printer, address)};
+    Text name = printer_find_helper(printer, key);
     if (name.length == 0) {
         name = hlsl_add_helper(printer, key, raw_helper_name(printer, address, "size", TYPE_VOID));
         RawAddress inner = {address->global, address->descriptor, .pointer = 0};

@@ -51,9 +51,9 @@ void hlsl_put_texture_type(Printer *printer, const Global *global) {
 // A function that gives the size in x, y and z, or the layers in z, and the levels or samples in w.
 static Text hlsl_texture_query(Printer *printer, const Global *global) {
     HlslTexture texture = hlsl_texture_of_global(printer, global);
-    HlslHelper key = {HELPER_TEXTURE_QUERY, global_pointer_type(printer->pool, global),
-                      .variant = texture.is_writable};
-    Text name = hlsl_find_helper(printer, key);
+    Helper key = {HELPER_TEXTURE_QUERY, global_pointer_type(printer->pool, global),
+                  .variant = texture.is_writable};
+    Text name = printer_find_helper(printer, key);
     if (name.length) return name;
     name = hlsl_add_helper(printer, key, TEXT_LITERAL("texture_size"));
 

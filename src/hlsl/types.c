@@ -31,8 +31,8 @@ static void hlsl_put_numeric_type(Printer *printer, Type type) {
 }
 
 static NEVER_INLINE Text hlsl_array_type_name(Printer *printer, Type type) {
-    HlslHelper key = {HELPER_ARRAY_TYPE, .type = type};
-    Text name = hlsl_find_helper(printer, key);
+    Helper key = {HELPER_ARRAY_TYPE, .type = type};
+    Text name = printer_find_helper(printer, key);
     if (name.length) return name;
     name = hlsl_add_helper(printer, key, TEXT_LITERAL("Array"));
     Diversion diversion = printer_divert(printer);

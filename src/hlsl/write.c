@@ -30,29 +30,10 @@ void hlsl_require(Printer *printer, uint32_t version, uint32_t needs, const char
 
 // ---- Helpers -----------------------------------------------------------------------------------
 
-static uint32_t hlsl_helper_hash(HlslHelper key) {
-    return hash_word(key.kind + 8 * key.variant, (uint64_t)key.type << 32 | key.subject);
-}
-
-Text hlsl_find_helper(Printer *printer, HlslHelper key) {
-    const HlslWriter *writer = hlsl_writer_of(printer);
-    TableProbe probe = table_probe(&writer->helper_table, hlsl_helper_hash(key));
-    for (uint32_t id; (id = table_next(&probe));) {
-        const HlslHelper *helper = &writer->helpers.items[id - 1];
-        if (helper->kind == key.kind && helper->type == key.type &&
-            helper->subject == key.subject && helper->variant == key.variant)
-            return helper->name;
-    }
-    return (Text){0};
-}
-
-Text hlsl_add_helper(Printer *printer, HlslHelper key, Text wanted) {
-    HlslWriter *writer = hlsl_writer_of(printer);
+Text hlsl_add_helper(Printer *printer, Helper key, Text wanted) {
     key.name = key.kind == HELPER_ARRAY_TYPE ? names_claim_type(&printer->names, wanted)
                                              : names_claim(&printer->names, wanted);
-    ARRAY_PUSH(printer->shader->context, writer->helpers, key);
-    table_add(printer->shader->context, &writer->helper_table, hlsl_helper_hash(key),
-              writer->helpers.count);
+    printer_add_helper(printer, key);
     return key.name;
 }
 

@@ -25,22 +25,12 @@ typedef enum {
     HELPER_TEXTURE_QUERY,
 } HlslHelperKind;
 
-// A function or typedef that is declared at its first use. All but the name are its key.
-typedef struct {
-    HlslHelperKind kind;
-    Type type;
-    uint32_t subject, variant;
-    Text name;
-} HlslHelper;
-
 typedef struct {
     Printer printer;
     bool is_for_fxc;
     bool uses_select, has_uniform_matrices;
 
     Buffer helper_text;
-    ARRAY(HlslHelper) helpers;
-    Table helper_table;
 
     bool *is_typed_buffer; // by global: declared with its type, not as words
     uint8_t *packings;     // by type from FIXED_TYPE_COUNT: see types.c
@@ -59,10 +49,9 @@ static inline HlslWriter *hlsl_writer_of(Printer *printer) {
 // Raises the shader model to `version` and adds `needs`, or fails if the options ask for less.
 void hlsl_require(Printer *printer, uint32_t version, uint32_t needs, const char *feature);
 
-// The name of the helper with this key, or an empty one. Then add it, and print its function, all
-// but the last brace, between printer_divert and hlsl_end_helper.
-Text hlsl_find_helper(Printer *printer, HlslHelper key);
-Text hlsl_add_helper(Printer *printer, HlslHelper key, Text wanted);
+// Names a helper that was not found. Print its function, all but the last brace, between
+// printer_divert and hlsl_end_helper.
+Text hlsl_add_helper(Printer *printer, Helper key, Text wanted);
 void hlsl_end_helper(Printer *printer, const Diversion *diversion);
 
 // ---- reserved.c --------------------------------------------------------------------------------

@@ -73,3 +73,18 @@ Value value_root(const Function *function, Value value) {
     }
     return value;
 }
+
+Value *function_last_uses(const Shader *shader, const Function *function,
+                          bool (*is_alias)(const Pool *pool, const Inst *inst)) {
+    Value *uses = NEW(shader->context, Value, function->insts.count);
+    for (Value at = function->insts.count - 1; at > 0; at--) {
+        const Inst *inst = &function->insts.items[at];
+        Value use = is_alias(&shader->pool, inst) ? max_u32(at, uses[at]) : at, scratch[3];
+        uint32_t count;
+        const Value *operands = inst_operands(function, inst, scratch, &count);
+        for (uint32_t i = 0; i < count; i++) {
+            if (value_is_inst(operands[i])) uses[operands[i]] = max_u32(uses[operands[i]], use);
+        }
+    }
+    return uses;
+}

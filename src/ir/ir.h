@@ -291,6 +291,11 @@ static inline uint32_t shader_workgroup_size(const Shader *shader, uint32_t axis
 // The VAR, PARAMETER or global that a pointer or handle leads back to.
 Value value_root(const Function *function, Value value);
 
+// Each value's last use. A use of an instruction that `is_alias` accepts is one of its operands
+// too.
+Value *function_last_uses(const Shader *shader, const Function *function,
+                          bool (*is_alias)(const Pool *pool, const Inst *inst));
+
 // Writes a readable listing.
 void shader_print(Buffer *buffer, const Shader *shader);
 // Fails, naming `pass`, if the shader breaks a rule of this header. Builds with UMBER_VALIDATE_IR

@@ -72,21 +72,9 @@ Value aggregate_variable(Walk *walk, Inst var) {
 }
 
 // A part of a large value, which is a pointer into the same memory, counts as a use of it.
-static Value *find_last_uses(Walk *walk, const Function *function) {
-    Value *last_uses = NEW(walk->context, Value, function->insts.count);
-    for (Value old = function->insts.count - 1; old > 0; old--) {
-        const Inst *inst = &function->insts.items[old];
-        bool is_alias = (inst->op == OP_EXTRACT || inst->op == OP_INDEX || inst->op == OP_LET) &&
-                        type_is_large(walk, inst->type);
-        Value use = is_alias ? max_u32(old, last_uses[old]) : old, scratch[3];
-        uint32_t count;
-        const Value *operands = inst_operands(function, inst, scratch, &count);
-        for (uint32_t i = 0; i < count; i++) {
-            if (value_is_inst(operands[i]))
-                last_uses[operands[i]] = max_u32(last_uses[operands[i]], use);
-        }
-    }
-    return last_uses;
+static bool is_large_part(const Pool *pool, const Inst *inst) {
+    return (inst->op == OP_EXTRACT || inst->op == OP_INDEX || inst->op == OP_LET) &&
+           type_is_large_array(pool, inst->type);
 }
 
 static bool passes_pointers(const Walk *walk, const Inst *call) {
@@ -103,7 +91,8 @@ static bool outlasts_uses(Walk *walk, Value load, const TypeInfo *pointer) {
     enum { LOOK_AHEAD = 256 };
     if (pointer->access == ACCESS_READ) return true;
     WalkSource *source = walk->source;
-    if (!source->last_uses) source->last_uses = find_last_uses(walk, source->copier.source);
+    if (!source->last_uses)
+        source->last_uses = function_last_uses(walk->shader, source->copier.source, is_large_part);
     Value last_use = source->last_uses[load];
     if (last_use > load + LOOK_AHEAD) return false;
     for (Value old = load + 1; old <= last_use; old++) {

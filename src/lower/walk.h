@@ -114,11 +114,16 @@ void loops_emit_bound(Walk *walk, Value condition);
 
 // ---- aggregates.c ------------------------------------------------------------------------------
 
-static inline bool type_is_large(const Walk *walk, Type type) {
-    if (type < FIXED_TYPE_COUNT || walk->target->large_aggregates == LARGE_AS_VALUES) return false;
-    const TypeInfo *info = type_info(&walk->shader->pool, type);
+// Or a struct that holds one.
+static inline bool type_is_large_array(const Pool *pool, Type type) {
+    if (type < FIXED_TYPE_COUNT) return false;
+    const TypeInfo *info = type_info(pool, type);
     return (info->holds & (HOLDS_ARRAY | HOLDS_HANDLE)) == HOLDS_ARRAY &&
            info->scalar_count > LARGE_SCALAR_COUNT;
+}
+static inline bool type_is_large(const Walk *walk, Type type) {
+    return walk->target->large_aggregates != LARGE_AS_VALUES &&
+           type_is_large_array(&walk->shader->pool, type);
 }
 static inline bool type_stays_in_memory(const Walk *walk, Type type) {
     return type_is_large(walk, type) && walk->target->large_aggregates == LARGE_IN_MEMORY;

@@ -208,7 +208,7 @@ void share_host(Sharing *sharing, Function *host) {
     Builder ir = ir_begin(shader, host);
     Copier copier = copier_begin(&ir, source);
     ShareNote *notes = NEW(shader->context, ShareNote, source->insts.count);
-    const Value *final_uses = share_final_uses(shader, source);
+    const Value *final_uses = function_last_uses(shader, source, share_is_retraced);
     for (Value at = 1, plain_until = 0; at < source->insts.count;) {
         Routine stretch = {.source = source,
                            .begin = at,

@@ -4,6 +4,16 @@
 // A pointee travels there and back. WGSL's rules on aliasing make that the same as a pointer.
 #include "share/share.h"
 
+Type share_results_type(Builder *ir, Text function, const Value *results, uint32_t count) {
+    Context *context = ir->shader->context;
+    Member *members = NEW(context, Member, count);
+    for (uint32_t i = 0; i < count; i++)
+        members[i] =
+            (Member){.name = text_format(context, "result%u", i), .type = ir_type(ir, results[i])};
+    Text name = text_format(context, "%.*s_results", TEXT_ARGUMENTS(function));
+    return type_struct(ir->pool, name, members, count);
+}
+
 // The new result is a struct of each pointee, and then the old result if there is one.
 uint32_t share_add_by_value(Shader *shader, uint32_t function) {
     Context *context = shader->context;
@@ -31,13 +41,8 @@ uint32_t share_add_by_value(Shader *shader, uint32_t function) {
     }
     if (callee->result != TYPE_VOID) results[result_count++] = call;
 
-    Member *members = NEW(context, Member, result_count);
-    for (uint32_t i = 0; i < result_count; i++)
-        members[i] =
-            (Member){.name = text_format(context, "result%u", i), .type = ir_type(&ir, results[i])};
-    Text name = text_format(context, "%.*s_results", TEXT_ARGUMENTS(callee->name));
     wrapper->span = callee->span;
-    wrapper->result = type_struct(ir.pool, name, members, result_count);
+    wrapper->result = share_results_type(&ir, callee->name, results, result_count);
     ir_return(&ir, ir_construct(&ir, wrapper->result, results, result_count));
     return shader_add_function(shader, wrapper);
 }

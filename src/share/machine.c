@@ -5,8 +5,8 @@
 //         leaving = 0;
 //         var callee = 0;
 //         let now = turn++;
-//         if now == 4 { segments, each under `if next == its number`; the last sets `callee` }
-//         if now > 4 { callee = request; leaving = 1; }
+//         if now == 0 { segments, each under `if next == its number`; the last sets `callee` }
+//         if now >= 1 { callee = request; leaving = 1; }
 //         switch callee { case 9: { result = heavy(arguments); } default: { the next level } }
 //         if leaving != 0 { break; }
 //     }
@@ -39,10 +39,10 @@ typedef struct {
     uint32_t loop_depth;
     bool passes_through;
     bool may_idle; // some invocation may end a turn with no call
-    Value request, turn, next, callee, leaving;
+    Value request, turn, next, leaving;
+    Value callee;     // 0 where every turn calls the same
     Value turn_block; // around the turn that is being written, if an exit has the rest to skip
-    // A host's jumps out of its stretch wait until after the loops. `jump` is a place here plus
-    // one.
+    // A host's jumps out of its stretch wait until after the loops. `jump` counts them from 1.
     ARRAY(Inst) jumps;
     Value jump, returned;
 } Machine;
@@ -585,16 +585,11 @@ static void emit_level_return(Machine *machine) {
     Words returned = slots_crossing(context, &machine->chain->results, 2 * machine->depth);
     if (returned.count == 0) return;
     Value *results = NEW(context, Value, returned.count);
-    Member *members = NEW(context, Member, returned.count);
-    for (uint32_t i = 0; i < returned.count; i++) {
-        const Slot *slot = &machine->chain->results.slots.items[returned.items[i]];
-        results[i] = ir_load(ir, slot->variable);
-        members[i] = (Member){.name = text_format(context, "result%u", i), .type = slot->type};
-    }
-    Text name = text_format(context, "%.*s_results", TEXT_ARGUMENTS(ir->function->name));
-    ir->function->result = returned.count == 1
-                               ? members[0].type
-                               : type_struct(ir->pool, name, members, returned.count);
+    for (uint32_t i = 0; i < returned.count; i++)
+        results[i] = ir_load(ir, machine->chain->results.slots.items[returned.items[i]].variable);
+    ir->function->result =
+        returned.count == 1 ? ir_type(ir, results[0])
+                            : share_results_type(ir, ir->function->name, results, returned.count);
     ir_return(ir, ir_construct(ir, ir->function->result, results, returned.count));
 }
 

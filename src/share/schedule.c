@@ -228,22 +228,8 @@ static void count_turns(Context *context, Routine *routine) {
 
 // ---- Homes -------------------------------------------------------------------------------------
 
-static bool is_retraced(const Pool *pool, const Inst *inst) {
+bool share_is_retraced(const Pool *pool, const Inst *inst) {
     return inst->op != OP_VAR && inst->op != OP_PARAMETER && share_is_reference(pool, inst->type);
-}
-
-Value *share_final_uses(const Shader *shader, const Function *function) {
-    Value *uses = NEW(shader->context, Value, function->insts.count);
-    for (Value at = function->insts.count - 1; at > 0; at--) {
-        const Inst *inst = &function->insts.items[at];
-        Value use = is_retraced(&shader->pool, inst) ? max_u32(at, uses[at]) : at, scratch[3];
-        uint32_t count;
-        const Value *operands = inst_operands(function, inst, scratch, &count);
-        for (uint32_t i = 0; i < count; i++) {
-            if (value_is_inst(operands[i])) uses[operands[i]] = max_u32(uses[operands[i]], use);
-        }
-    }
-    return uses;
 }
 
 // The order in which things run. What follows a host's routine comes last.
@@ -274,7 +260,7 @@ static HomeKind choose_home(const Pool *pool, const Routine *routine, Value valu
     if (used == defined) return HOME_NONE;
     bool is_one_turn = used && used->turn == defined->turn;
     if (is_one_turn && !defined->is_guarded && !defined->has_inner_jump) return HOME_NONE;
-    if (is_retraced(pool, inst)) return HOME_RETRACE;
+    if (share_is_retraced(pool, inst)) return HOME_RETRACE;
     return is_one_turn ? HOME_TURN : HOME_SLOT;
 }
 
@@ -290,7 +276,7 @@ static void choose_homes(const Pool *pool, Routine *routine) {
         const Value *operands = inst_operands(routine->source, inst, scratch, &count);
         for (uint32_t i = 0; i < count; i++) {
             note_use(routine, operands[i], at);
-            if (is_retraced(pool, inst) && note->last_use)
+            if (share_is_retraced(pool, inst) && note->last_use)
                 note_use(routine, operands[i], note->last_use);
         }
     }

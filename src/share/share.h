@@ -55,6 +55,8 @@ ShareRole *share_plan(Shader *shader, const InlinedGauge *gauge);
 
 // Adds a function that takes the pointees of `function`'s pointers and returns their new values.
 uint32_t share_add_by_value(Shader *shader, uint32_t function);
+// A struct for several results of a function.
+Type share_results_type(Builder *ir, Text function, const Value *results, uint32_t count);
 // Inlines the calls of open functions that are not shared, and passes pointees by value.
 void share_flatten(Shader *shader, const ShareRole *roles, Function *function);
 
@@ -140,8 +142,8 @@ bool segment_falls_through(const Routine *routine, const Segment *segment);
 bool routine_is_left_by(const Routine *routine, const Inst *inst);
 // The segment that a BREAK or CONTINUE goes to, or 0 if it names no split region.
 uint32_t routine_jump_target(const Routine *routine, const Inst *jump);
-// Each value's last use, where the use of a pointer is also one of what it is derived from.
-Value *share_final_uses(const Shader *shader, const Function *function);
+// Whether it derives a pointer or handle, which each use then derives again.
+bool share_is_retraced(const Pool *pool, const Inst *inst);
 
 static inline bool share_is_reference(const Pool *pool, Type type) {
     return type_info(pool, type)->holds & (HOLDS_POINTER | HOLDS_HANDLE);

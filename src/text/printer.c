@@ -74,6 +74,27 @@ Text printer_name_local(Printer *printer, Value value) {
     return printer_plan(printer, value)->name = names_claim_local(&printer->names, wanted);
 }
 
+static uint32_t hash_helper(Helper key) {
+    return hash_word(key.kind + 16 * key.variant, (uint64_t)key.type << 32 | key.subject);
+}
+
+Text printer_find_helper(const Printer *printer, Helper key) {
+    TableProbe probe = table_probe(&printer->helper_table, hash_helper(key));
+    for (uint32_t id; (id = table_next(&probe));) {
+        const Helper *helper = &printer->helpers.items[id - 1];
+        if (helper->kind == key.kind && helper->type == key.type &&
+            helper->subject == key.subject && helper->variant == key.variant)
+            return helper->name;
+    }
+    return (Text){0};
+}
+
+void printer_add_helper(Printer *printer, Helper helper) {
+    Context *context = printer->shader->context;
+    ARRAY_PUSH(context, printer->helpers, helper);
+    table_add(context, &printer->helper_table, hash_helper(helper), printer->helpers.count);
+}
+
 Diversion printer_divert(Printer *printer) {
     Diversion diversion = {printer->out, printer->indent};
     printer->out = (Buffer){.context = printer->out.context};

@@ -103,6 +103,15 @@ typedef struct {
     const Text *members;
 } StructNames;
 
+// A function or typedef that a writer declares at its first use. All but the name are its key,
+// whose meaning is the writer's.
+typedef struct {
+    uint32_t kind;
+    Type type;
+    uint32_t subject, variant;
+    Text name;
+} Helper;
+
 typedef struct PrintedRegion PrintedRegion;
 
 // A writer's own state is a struct that starts with this one.
@@ -126,6 +135,8 @@ struct Printer {
     Text *global_names, *function_names;
     ARRAY(StructNames) structs; // by type
     ARRAY(Text) constant_names; // by constant
+    ARRAY(Helper) helpers;
+    Table helper_table;
     uint32_t next_function;
     uint8_t *function_effects; // see plan.c
 
@@ -155,6 +166,10 @@ static inline bool printer_has_constant_name(const Printer *printer, Value const
 }
 // Whether it is what frexp, modf or a compare-exchange gives, which WGSL has no name for.
 bool printer_is_result_struct(const Printer *printer, Type type);
+
+// The name of the helper with this key, or an empty one if it has not been added.
+Text printer_find_helper(const Printer *printer, Helper key);
+void printer_add_helper(Printer *printer, Helper helper);
 
 // Sets aside what is being printed, to print something else at module scope, which
 // printer_resume appends to `destination`, if any. These nest.
