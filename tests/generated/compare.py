@@ -30,7 +30,7 @@ class HlslDespiteDxc(Hlsl):
         except JudgeError as error:
             if "validation errors" not in str(error):
                 raise
-        return compile_hlsl(self.microsoft, output, ["-O1"])
+        return compile_hlsl(self.microsoft, output, ["-Od"])
 
 
 @contextmanager

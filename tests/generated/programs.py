@@ -251,7 +251,7 @@ class Generator:
 
     # Statements
 
-    def declare(self) -> None:
+    def declare(self, spells_zero: bool = False) -> None:
         type, name = self.random.choice(self.types), self.fresh("v")
         fitting = [n for n in self.names if n.is_writable and n.type.holds(type)]
         if type.parts and fitting and self.chance(0.2):
@@ -263,7 +263,8 @@ class Generator:
             self.line(f"let {name} = {self.value(type)};")
             self.names.append(Name(name, type))
             return
-        initial = f" = {self.value(type)}" if self.chance(0.8) else ""
+        zero = f" = {type}()" if spells_zero else ""
+        initial = f" = {self.value(type)}" if self.chance(0.8) else zero
         self.line(f"var {name}: {type}{initial};")
         self.names.append(Name(name, type, True, name))
 
@@ -339,7 +340,8 @@ class Generator:
                 self.body(3, 0.05)
             return
         with self.block("loop", exits, trips):
-            self.declare()
+            # Tint zeroes a variable that `continuing` uses only once, not on every turn.
+            self.declare(spells_zero=True)
             visible = len(self.names)
             self.body(3, 0.05)
             del self.names[visible:]  # a `continue` may have skipped their declarations

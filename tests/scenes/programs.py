@@ -302,8 +302,21 @@ def inverted_selector():
     return program("an inverted selector", wgsl, [1], [5])
 
 
+def variable_of_each_turn():
+    wgsl = f"""{MAIN} {{
+        var turns = 0;
+        loop {{
+            var fresh: i32;
+            fresh += input[0];
+            continuing {{ put(fresh); turns++; break if turns == 2; }}
+        }}
+    }}"""
+    return program("a variable is zero on each turn", wgsl, [5, 5], [5])
+
+
 def scenes():
     yield from (loops_with_every_exit(), values_that_trade_places(), order_of_evaluation())
     yield from (array_lengths(), prefix_sums(), invocation_ids(), pointers())
     yield from (defined_arithmetic(), indices_out_of_range(), inverted_selector())
+    yield variable_of_each_turn()
     yield from (*memory_layout(), *atomics(), *overrides())
