@@ -10,6 +10,7 @@ import double_single
 import towers
 import umber
 from judges import corpora, execution
+from judges.interpreter import Interpreter
 from judges.jobs import Binding, Buffer, Dispatch, Draw, Sampler, Shader, Target, Texture
 from judges.routes import Dxil
 from judges.sweep import sweep
@@ -148,8 +149,10 @@ def test_random_call_graphs_give_the_same_bits(count, never, sharing_routes):
 
 
 @pytest.mark.parametrize("count", [1, slow(20)])
-def test_random_call_graphs_agree_with_dawn(count, dawn, microsoft, vkd3d):
-    routes = [Wgsl(dawn, share_calls="always"), Hlsl(microsoft, vkd3d, share_calls="always")]
+def test_random_call_graphs_agree_with_dawn(count, dawn, microsoft):
+    """DXC's loops end on their back edge, where vkd3d advances the phis even on leaving."""
+    hlsl = Hlsl(microsoft, Interpreter(microsoft), share_calls="always")
+    routes = [Wgsl(dawn, share_calls="always"), hlsl]
     sweep(range(count), lambda n: assert_same_bits(call_graph_job(n), dawn, routes)).assert_none()
 
 

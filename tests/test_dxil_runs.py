@@ -79,9 +79,10 @@ def test_linear_interpolation_at_the_centroid(microsoft, vkd3d, dxil):
 
 @pytest.mark.conformance
 def test_dawn_agrees_with_the_values_worked_out_here(dawn):
-    """Dawn lacks the texture formats of tier 1 on lavapipe."""
+    """Dawn lacks the texture formats of tier 1 on lavapipe, and Tint has one fault."""
     chosen = [scene for scene in scenes.ALL if scene.expected and "tier 1" not in scene.name]
-    sweep(chosen, lambda scene: scene.check(dawn)).assert_none()
+    failures = sweep(chosen, lambda scene: scene.check(dawn))
+    assert list(failures) == ["a variable is zero on each turn"], failures.summary()
 
 
 @pytest.mark.parametrize("count", [12, pytest.param(None, marks=pytest.mark.conformance)])

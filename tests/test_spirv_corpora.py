@@ -143,10 +143,10 @@ def test_the_execution_suite(part, dxil, interpreted_dxil):
 @conformance
 @pytest.mark.parametrize("way", WAYS, ids=str)
 def test_scenes(way, dxil, dawn):
-    """SPIR-V has no BGRA images, and Tint's command leaves it to Dawn to clamp and to demote."""
-    chosen = scenes.select(
-        {"bgra8unorm", *(["frag_depth", "discard", "var fresh"] if way[0] == "Tint" else [])}
-    )
+    """SPIR-V has no BGRA images. Tint's command leaves it to Dawn to clamp and to demote, and
+    zeroes a variable that `continuing` uses only once."""
+    wrong_by_tint = ["frag_depth", "discard", "var fresh"] if way[0] == "Tint" else []
+    chosen = scenes.select({"bgra8unorm", *wrong_by_tint})
     chosen = [scene for scene in chosen if scene.name not in scenes.WRONG_ON_VKD3D]
     route = ByWayOfSpirv(dxil, *way)
     sweep(chosen, lambda scene: scene.check(route, dawn)).assert_none(f"Scenes: {title_of(*way)}")
