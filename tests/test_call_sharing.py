@@ -150,7 +150,7 @@ def test_random_call_graphs_give_the_same_bits(count, never, sharing_routes):
 
 @pytest.mark.parametrize("count", [1, slow(20)])
 def test_random_call_graphs_agree_with_dawn(count, dawn, microsoft):
-    """DXC's loops end on their back edge, where vkd3d advances the phis even on leaving."""
+    """On vkd3d, some subgroups go wrong at a barrier after loops that DXC has merged."""
     hlsl = Hlsl(microsoft, Interpreter(microsoft), share_calls="always")
     routes = [Wgsl(dawn, share_calls="always"), hlsl]
     sweep(range(count), lambda n: assert_same_bits(call_graph_job(n), dawn, routes)).assert_none()
