@@ -116,7 +116,7 @@ def check(seed: int, reference: Runner, routes: Mapping[str, Runner]) -> bool:
             return type(result) is type(found) and result != outcome(reference, shorter, seed)
 
         what = found if isinstance(found, str) else "the results differ"
-        is_slow = "no answer" in what  # each try would take as long
+        is_slow = "no answer" in what or "ended with" in what  # each try would restart the judge
         raise AssertionError(
             f"{name}: {what}\n{source if is_slow else shrink(source, still_fails)}"
         )
