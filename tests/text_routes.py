@@ -6,7 +6,7 @@ import pytest
 
 import umber
 from judges.jobs import Draw
-from judges.microsoft import CHROME_DXC_FLAGS, profile
+from judges.microsoft import CHROME_DXC_FLAGS, CHROME_FXC_FLAGS, FXC_UNBOUNDED_TABLES, profile
 from judges.routes import Route
 
 WGPU_DXC_FLAGS = ("-HV", "2018")
@@ -28,7 +28,8 @@ def compile_hlsl(microsoft, output, dxc_flags=CHROME_DXC_FLAGS):
     facts = output.reflection
     arguments = output.text, facts["name"], profile(facts["stage"], facts["shader_model"])
     if facts["shader_model"] < "6":
-        return microsoft.fxc(*arguments).code
+        unbounded = FXC_UNBOUNDED_TABLES * ("[] : register" in output.text)
+        return microsoft.fxc(*arguments, CHROME_FXC_FLAGS | unbounded).code
     has_16_bits = any("16" in need for need in facts["needs"])
     return microsoft.dxc(*arguments, [*dxc_flags, *["-enable-16bit-types"] * has_16_bits]).code
 

@@ -15,6 +15,7 @@ CHROME_DXC_FLAGS = (
     *("-opt-disable", "structurize-loop-exits-for-unroll"),
 )
 FXC_ROW_MAJOR, FXC_IEEE_STRICT, FXC_LEVEL_0 = 1 << 3, 1 << 13, 1 << 14
+FXC_UNBOUNDED_TABLES = 1 << 20
 CHROME_FXC_FLAGS = FXC_ROW_MAJOR | FXC_IEEE_STRICT | FXC_LEVEL_0
 
 
