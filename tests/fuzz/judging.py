@@ -21,7 +21,7 @@ TARGETS = ("dxil", "hlsl", "spirv", "glsl", "wgsl")  # as UmberTarget numbers th
 BATCH = 500
 TINTS_LIMITS = re.compile(r"workgroup grid size cannot exceed|must be less than 65536")
 FXCS_FAULTS = re.compile(r"[Ii]nternal ([Cc]ompiler )?[Ee]rror|compiler crashed|X3511|X3662")
-UNDEFINED = re.compile(r"Loop must have break|out-of-bounds memory|out of bounds")
+UNDEFINED = re.compile(r"Loop must have break|out.of.bounds|Assignment of undefined values")
 
 
 class Printed(NamedTuple):
