@@ -167,6 +167,17 @@ def test_such_results_can_come_from_overrides(dawn):
     program("results", wgsl, [2, 4, 4], [0]).check(Wgsl(dawn))
 
 
+def test_a_swizzle_of_every_component_makes_a_variable_uniform(dawn):
+    wgsl = """@compute @workgroup_size(1) fn main(@builtin(local_invocation_index) lane: u32) {
+        var v = vec3(i32(lane));
+        v.yzx = vec3(1, 2, 3);
+        if v.x == 3 { workgroupBarrier(); }
+        v.zxy.yzx += vec3(input[0], 20, 30);
+        put(v.x); put(v.y); put(v.z);
+    }"""
+    program("whole swizzles", wgsl, [13, 21, 32], [10]).check(Wgsl(dawn))
+
+
 def test_comparisons_are_not_taken_for_templates(dawn):
     wgsl = f"""{MAIN} {{
         let a = input[0];

@@ -124,7 +124,16 @@ static void select_store(Selector *selector, const WgslNode *target, Value point
         ir_store(ir, pointer, value);
         return;
     }
-    for (uint32_t i = 0; i < type_width(target->type); i++) {
+    // A store of every component stays one store, which is what makes a variable uniform again.
+    uint32_t width = type_width(target->type);
+    if (width == type_width(type_element(ir->pool, ir_type(ir, pointer)))) {
+        uint32_t inverse = 0;
+        for (uint32_t i = 0; i < width; i++)
+            inverse |= i << 2 * wgsl_swizzle_component(target, i);
+        ir_store(ir, pointer, ir_swizzle(ir, value, inverse, width));
+        return;
+    }
+    for (uint32_t i = 0; i < width; i++) {
         Value component = ir_element(ir, pointer, ir_u32(ir, wgsl_swizzle_component(target, i)));
         ir_store(ir, component, ir_extract(ir, value, i));
     }
