@@ -97,6 +97,7 @@ def test_real_shaders_give_dawns_results(microsoft, vkd3d, dawn, count):
             with contextlib.suppress(invented.Unsupported):
                 shader = Shader(point.source, point.entry, point.overrides)
                 works[str(point)] = invented.Inventor(output.reflection).work(shader)
+    assert len(works) >= 172
 
     def check(name):
         invented.assert_alike(route.run(works[name]), dawn.run(works[name]))

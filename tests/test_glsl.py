@@ -88,6 +88,13 @@ def test_real_and_luma_are_valid(count, version):
     assert_all_valid(sources, count, version, "GLSL: real and luma are valid, in each version")
 
 
+def test_how_many_real_and_luma_entry_points_each_version_expresses():
+    """The sweeps pass over the others, so a needless refusal would go unseen."""
+    sources = corpora.modules("real") | corpora.modules("luma")
+    counts = [len(expressible_outputs(sources, version)) for version in VERSIONS]
+    assert counts == [133, 248, 255, 134, 136, 256, 268]
+
+
 @pytest.mark.parametrize("version", VERSIONS)
 @pytest.mark.parametrize("count", [50, pytest.param(None, marks=pytest.mark.conformance)])
 def test_tint_tests_are_valid(count, version):

@@ -13,6 +13,7 @@ from judges import corpora, execution
 from judges.host import JudgeError
 from judges.interpreter import Interpreter
 from judges.jobs import Binding, Buffer
+from judges.khronos_routes import emit_all
 from judges.sweep import sweep
 from judges.tools import ROOT
 from scenes.scene import program, words
@@ -75,6 +76,14 @@ def test_real_shaders_compile(microsoft, compiler, count):
 
     title = "" if count else f"HLSL: {compiler} accepts real and luma"
     sweep(corpora.sample(points, count), check).assert_none(title)
+
+
+@pytest.mark.parametrize(("model", "count"), [(None, 0), ("5.1", 19), ("5.0", 19)])
+def test_only_f16_and_subgroups_keep_real_shaders_from_a_model(model, count):
+    sources = corpora.modules("real") | corpora.modules("luma")
+    _, errors = emit_all(sources, target="hlsl", shader_model=model)
+    assert len(errors) == count
+    assert all(re.match("a 16-bit type|subgroup", text) for text in errors.values())
 
 
 @each_compiler

@@ -178,6 +178,7 @@ def test_real_shaders_from_other_producers(producer, microsoft, naga):
                 module = naga.translate(point.source, "spirv", point.entry, point.overrides).code
             modules[str(point)] = module
             modules[f"{point}, optimised"] = khronos.spirv_opt(module)
+    assert len(modules) > 400
     failures = sweep(modules, lambda name: microsoft.validate(umber.compile(modules[name]).code))
     failures.assert_none(f"Real shaders: {producer}'s SPIR-V as valid DXIL")
 
