@@ -14,9 +14,12 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 static const UmberParseOptions fuzz_parse_options = {
     .limits = {.memory = 32 << 20, .instructions = 1 << 16, .constant_size = 1 << 14}};
 
-// glslang's, since GLSL has none of its own.
-static const UmberDeviceLimits fuzz_glsl_device = {
-    .workgroup_size_x = 1024, .workgroup_size_y = 1024, .workgroup_size_z = 64};
+// GLSL has no limits of its own on a workgroup's size, but glslang does.
+static inline void fuzz_limit_device(UmberEmitOptions *options) {
+    if (options->target != UMBER_GLSL) return;
+    options->device.workgroup_size_x = options->device.workgroup_size_y = 1024;
+    options->device.workgroup_size_z = 64;
+}
 
 // A number below `count`.
 static inline uint32_t pick(uint32_t *seed, uint32_t count) {

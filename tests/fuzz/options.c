@@ -33,6 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         UmberEmitOptions emit = *umber_options_for_emit(options);
         if (!emit.entry_point && !emit.stage) emit.stage = UMBER_VERTEX + size % 3;
         emit.guard_spirv = true; // as it is for all WGSL
+        fuzz_limit_device(&emit);
         UmberBytes source = {shader, sizeof shader - 1};
         umber_cache_key(source, &parse, &emit);
         UmberOutput *output;

@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                              .guard_spirv = choice & 8,
                              .share_calls = choice & 16 ? UMBER_SHARE_ALWAYS : UMBER_SHARE_DEFAULT,
                              .runtime = choice & 32 ? UMBER_RUNTIME_MESA : UMBER_RUNTIME_PLAIN};
-    if (emit.target == UMBER_GLSL) emit.device = fuzz_glsl_device;
+    fuzz_limit_device(&emit);
     UmberOutput *output;
     UmberStatus status =
         umber_compile((UmberBytes){data, size}, &fuzz_parse_options, &emit, &output);

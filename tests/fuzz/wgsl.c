@@ -20,7 +20,7 @@ static UmberEmitOptions pick_options(uint32_t *seed, UmberTarget target) {
     if (target == UMBER_HLSL || (target == UMBER_DXIL && model >= 60)) options.shader_model = model;
     if (target == UMBER_SPIRV) options.spirv_version = PICK_FROM(seed, spirv_versions);
     if (target == UMBER_GLSL) options.glsl_version = PICK_FROM(seed, glsl_versions);
-    if (target == UMBER_GLSL) options.device = fuzz_glsl_device;
+    fuzz_limit_device(&options);
     if (target == UMBER_WGSL) options.minify = pick(seed, 2);
     if (pick(seed, 3) == 0) options.share_calls = UMBER_SHARE_ALWAYS;
     if (pick(seed, 3) == 0) options.runtime = UMBER_RUNTIME_DAWN + pick(seed, 3);
