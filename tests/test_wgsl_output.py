@@ -126,6 +126,36 @@ def test_long_programs_stay_within_the_limits_on_nesting(dawn, interpreted_dxil,
     scene.check(Wgsl(interpreted_dxil))
 
 
+@pytest.mark.parametrize(
+    "template",
+    [
+        "var<private> a: array<u32, COUNT>; fn f() { a[1] = 1; }",
+        "struct S { a: array<array<u32, COUNT>, 2> } fn f() { var s: S; s.a[1][1] = 1; }",
+        "@group(0) @binding(0) var<storage> s: array<u32, COUNT>; fn f() { let copy = s; }",
+        "fn f(a: array<u32, COUNT>) {}",
+        "fn f(a: ptr<function, array<u32, COUNT>>) {}",
+        "fn f() -> array<u32, COUNT> { return array<u32, COUNT>(); }",
+        "@compute @workgroup_size(65536, COUNT) fn f() {}",
+        "override x = 1; @compute @workgroup_size(x, 65536, COUNT) fn f() {}",
+    ],
+)
+def test_what_is_over_tints_limits_is_refused(dawn, template):
+    at_limit, over_limit = (template.replace("COUNT", count) for count in ("65535", "65536"))
+    assert_tint_accepts(dawn, written(at_limit))
+    assert any(message["type"] == "error" for message in dawn.messages(over_limit))
+    with pytest.raises(umber.Error, match="Chrome allows"):
+        written(over_limit)
+
+
+def test_arrays_in_storage_buffers_may_be_long(dawn):
+    wgsl = """
+    alias Long = array<u32, 100000>;
+    @group(0) @binding(0) var<storage, read_write> s: array<Long, 2>;
+    fn first(p: ptr<storage, Long, read_write>) -> u32 { return p[0]; }
+    fn f() { s[0] = s[1]; s[1][1] = first(&s[0]); }"""
+    assert_tint_accepts(dawn, written(wgsl))
+
+
 @pytest.mark.parametrize("share_calls", ["never", "always"])
 def test_run_time_values_never_become_constants(dawn, share_calls):
     wgsl = f"""
@@ -406,6 +436,6 @@ def test_numbers_beyond_i32_stay_valid():
         @fragment fn main(@location(0xFFFFFFFFu) x: f32) -> @location(0) u32 {
             return wide.b + aligned.a + *bufferView<u32>(&bytes, u32(x));
         }
-        @compute @workgroup_size(2, 0xFFFFFFFFu) fn huge() {}""")
+        @compute @workgroup_size(1, 0xFFFFFFFFu) fn huge() {}""")
     assert umber.check(text).report == ""
     assert "@group(4294967295u) @binding(2147483648u)" in text

@@ -116,7 +116,8 @@ static Type intern_array(Pool *pool, Type element, uint32_t count, uint32_t open
     uint64_t length = max_u32(count, 1);
     TypeInfo info = {
         .kind = KIND_ARRAY,
-        .holds = inner->holds | HOLDS_ARRAY | holds_of_count(count, open_count),
+        .holds = inner->holds | HOLDS_ARRAY | holds_of_count(count, open_count) |
+                 (count >= LONG_ARRAY_COUNT ? HOLDS_LONG_ARRAY : 0),
         .depth = inner->depth + 1,
         .element = element,
         .count = count,

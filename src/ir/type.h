@@ -185,7 +185,10 @@ enum {
     HOLDS_HANDLE = 1 << 9,
     HOLDS_POINTER = 1 << 10,
     HOLDS_WIDE_ATOMIC = 1 << 11, // an atomic<vec2u>
+    HOLDS_LONG_ARRAY = 1 << 12,  // of LONG_ARRAY_COUNT elements or more
 };
+
+enum { LONG_ARRAY_COUNT = 1 << 16 };
 
 typedef struct {
     uint8_t kind;   // TypeKind

@@ -161,6 +161,7 @@ static void wgsl_declare_struct(Printer *printer, Type type) {
 static void wgsl_put_global(Printer *printer, uint32_t index) {
     Global global = printer->shader->globals.items[index];
     Type type = global.type;
+    wgsl_check_declared_type(printer, type, global.span);
     if (global.space == SPACE_UNIFORM || global.space == SPACE_STORAGE ||
         global.space == SPACE_HANDLE) {
         wgsl_put_number_attribute(printer, "group", global.group);
@@ -250,6 +251,7 @@ static void wgsl_put_stage(Printer *printer, const Function *function) {
     static const char *const stages[] = {"", "@vertex", "@fragment", "@compute @workgroup_size("};
     put(printer, stages[function->stage]);
     if (function->stage == UMBER_COMPUTE) {
+        wgsl_check_workgroup_size(printer, function);
         for (uint32_t axis = 0; axis < 3 && function->workgroup_size[axis]; axis++) {
             if (axis > 0) put(printer, ", ");
             Value size = function->workgroup_size[axis];
@@ -278,6 +280,7 @@ static void wgsl_put_function(Printer *printer, uint32_t index) {
     if (function->stage) wgsl_put_stage(printer, function);
     put_format(printer, "fn %t(", printer->function_names[index]);
     for (Value value = 1; value <= function->parameter_count; value++) {
+        wgsl_check_declared_type(printer, printer_type(printer, value), function->span);
         if (value > 1) put(printer, ", ");
         if (function->parameter_io) wgsl_put_io(printer, function->parameter_io[value - 1]);
         put_text(printer, printer_name_local(printer, value));
@@ -286,6 +289,7 @@ static void wgsl_put_function(Printer *printer, uint32_t index) {
     }
     put_char(printer, ')');
     if (function->result != TYPE_VOID) {
+        wgsl_check_declared_type(printer, function->result, function->span);
         put(printer, " -> ");
         wgsl_put_io(printer, function->result_io);
         wgsl_put_type(printer, function->result);

@@ -172,6 +172,7 @@ void wgsl_put_constant(Printer *printer, Value constant, Binding binding) {
 }
 
 void wgsl_declare_constant(Printer *printer, Value constant, Text name) {
+    wgsl_check_declared_type(printer, constant_type(printer->pool, constant), NO_SPAN);
     put_format(printer, "const %t = ", name);
     wgsl_put_literal(printer, constant);
     put(printer, ";\n\n");
@@ -284,6 +285,7 @@ void wgsl_put_statement(Printer *printer, Value value) {
 
 void wgsl_declare_local(Printer *printer, Value value, Text name) {
     Inst *inst = &printer->function->insts.items[value];
+    wgsl_check_declared_type(printer, inst->type, inst_origin(printer->shader, inst)->span);
     put(printer, inst->op == OP_VAR ? "var " : "let ");
     put_text(printer, name);
     if (inst->op != OP_VAR) return;

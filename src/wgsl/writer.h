@@ -28,6 +28,10 @@ static inline WgslWriter *wgsl_writer_of(Printer *printer) {
 // write_prepare.c: keeps run-time values from becoming constant expressions, which WGSL checks.
 void wgsl_keep_run_time_values(Shader *shader);
 
+// write_limits.c: these fail on what Tint would refuse.
+void wgsl_check_declared_type(const Printer *printer, Type type, Span span);
+void wgsl_check_workgroup_size(const Printer *printer, const Function *entry);
+
 // write_expression.c: the dialect's callbacks.
 uint32_t wgsl_inst_needs(Printer *printer, const Inst *inst);
 void wgsl_put_type(Printer *printer, Type type);

@@ -19,7 +19,6 @@ from text_routes import assert_tint_accepts, compile_hlsl
 
 TARGETS = ("dxil", "hlsl", "spirv", "glsl", "wgsl")  # as UmberTarget numbers them
 BATCH = 500
-TINTS_LIMITS = re.compile(r"workgroup grid size cannot exceed|must be less than 65536")
 FXCS_FAULTS = re.compile(r"[Ii]nternal ([Cc]ompiler )?[Ee]rror|compiler crashed|X3511|X3662")
 UNDEFINED = re.compile(r"Loop must have break|out.of.bounds|Assignment of undefined values")
 
@@ -65,8 +64,6 @@ def refusals(outputs: dict[str, Any], microsoft: Microsoft, dawn: Dawn) -> dict[
 
 def excuse(output: Printed, message: str, microsoft: Microsoft) -> str | None:
     """Why a refusal is not Umber's fault, if it is not. docs/fuzzing.md explains each."""
-    if output.target == "wgsl" and TINTS_LIMITS.search(message):
-        return "the source is over a limit of Tint's own"
     if output.target != "hlsl":
         return None
     if not output.is_guarded and UNDEFINED.search(message):
