@@ -285,6 +285,19 @@ FAULTS = {
         }""",
         [4],
     ),
+    "a loop that never repeats": (
+        "",
+        """put(3); let count = arrayLength(&input);
+        loop { if bool(count) { if count > 0 { return; } } break; }
+        put(4);""",
+        [3, 0xCDCDCDCD],
+    ),
+    "the bits of a negated or absolute float": (
+        "",
+        """let x = f32(k) * 1.5 - 3;
+        put(bitcast<i32>(-x) * k + k); put(countOneBits(bitcast<i32>(abs(x))));""",
+        [0x3FC00001, 8],
+    ),
     "trunc beyond the range of an int": ("", "put(i32(trunc(f32(k) * -3e12) / 1e12 - 0.5));", [-3]),
     "effects in an index or a splat": (
         "fn next() -> i32 { put(7); return 1; }",

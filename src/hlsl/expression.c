@@ -140,6 +140,13 @@ static Text hlsl_bitcast_helper(Printer *printer, Type to, Type from) {
     return name;
 }
 
+// FXC moves a float's `-` or `abs` into the integer instruction that uses its bits, where they mean
+// something else. It does not look through an exclusive or.
+static bool hlsl_must_hide_bitcast(Printer *printer, const Inst *inst) {
+    return hlsl_writer_of(printer)->is_for_fxc && scalar_is_integer(type_scalar(inst->type)) &&
+           type_scalar(printer_type(printer, inst->a)) == SCALAR_F32;
+}
+
 static void hlsl_put_bitcast(Printer *printer, const Inst *inst) {
     Type from = printer_type(printer, inst->a);
     Scalar scalar = type_scalar(inst->type);
@@ -149,6 +156,8 @@ static void hlsl_put_bitcast(Printer *printer, const Inst *inst) {
         put_format(printer, "%t(%v)", hlsl_bitcast_helper(printer, inst->type, from), inst->a);
     else if (scalar_is_integer(scalar) && scalar_is_integer(type_scalar(from)))
         put_format(printer, "%T(%v)", inst->type, inst->a);
+    else if (hlsl_must_hide_bitcast(printer, inst))
+        put_format(printer, "(%s(%v) ^ 0)", hlsl_bitcast_name(scalar), inst->a);
     else
         hlsl_put_intrinsic(printer, hlsl_bitcast_name(scalar), inst);
 }

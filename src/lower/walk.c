@@ -95,14 +95,22 @@ static void walk_loop(Walk *walk, Value old, Inst inst) {
     open_region(walk, old, ir_append(&walk->ir, inst))->is_finite = is_finite;
 }
 
+static void forget_loop(Walk *walk) {
+    walk->loops.count--;
+    walk->counters.count = ARRAY_LAST(walk->regions).counters;
+}
+
+// A loop that never repeats becomes a block. FXC can fail to unroll it (X3511).
 static Value walk_continuing(Walk *walk, Value old) {
     WalkRegion *loop = &ARRAY_LAST(walk->regions);
-    bool is_dead = ir_has_jumped(&walk->ir) && !loop->has_continue;
+    if (ir_has_jumped(&walk->ir) && !loop->has_continue) {
+        *ir_inst(&walk->ir, loop->emitted) = (Inst){.op = OP_BLOCK};
+        forget_loop(walk);
+        return walk_source_inst(walk, loop->source)->c - 1;
+    }
     ir_continuing(&walk->ir);
     begin_next_arm(walk, loop);
-    if (!is_dead) return old;
-    loop->is_finite = true; // and the part may use values that were skipped
-    return walk_source_inst(walk, loop->source)->c - 1;
+    return old;
 }
 
 static void walk_break_if(Walk *walk, Value condition) {
@@ -147,8 +155,7 @@ static void walk_end(Walk *walk) {
     Op op = (Op)ir_inst(ir, region.emitted)->op;
     if (op == OP_LOOP) {
         if (ARRAY_LAST(ir->function->insts).op != OP_BREAK_IF) loops_emit_bound(walk, 0);
-        walk->loops.count--;
-        walk->counters.count = region.counters;
+        forget_loop(walk);
     }
     walk->regions.count--;
     if (op == OP_IF) {
