@@ -114,6 +114,16 @@ def test_arithmetic_guards(expression, is_guarded):
     assert bool(re.search(r"= (select|max|&) ", lowered(f"out[0] = {expression};"))) == is_guarded
 
 
+@pytest.mark.parametrize("target", ["dxil", "hlsl", "spirv", "glsl"])
+@pytest.mark.parametrize(
+    ("expression", "is_native"),
+    [("s % 7", False), ("(s & 255) % s", False), ("(s & 255) % 7", True), ("n % 7", True)],
+)
+def test_no_driver_gets_a_remainder_below_zero(expression, is_native, target):
+    listing = lowered(f"out[0] = u32({expression});", target=target)
+    assert (" = % " in listing) == is_native
+
+
 def test_a_checked_length_needs_no_clamp():
     def is_clamped(test):
         return "= min " in lowered(f"if {test} {{ return; }} out[n] = 1;", target="spirv")

@@ -104,7 +104,7 @@ static bool glsl_has_operation(const void *argument, Op op, Type operand) {
     uint32_t version = ((const Shader *)argument)->options->glsl_version;
     Scalar scalar = type_scalar(operand);
     switch (op) {
-    case OP_REMAINDER: return scalar_is_unsigned(scalar); // undefined below zero
+    case OP_REMAINDER: return scalar_is_integer(scalar);
     case OP_ABS:
     case OP_SIGN: return !scalar_is_unsigned(scalar);
     case OP_CLAMP:

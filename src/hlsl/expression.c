@@ -248,7 +248,7 @@ bool hlsl_has_operation(const void *shader, Op op, Type operand) {
     Scalar scalar = type_scalar(operand);
     if (scalar == SCALAR_F64 && d3d_lacks_for_doubles(op)) return false;
     switch (op) {
-    case OP_REMAINDER: return scalar_is_unsigned(scalar); // HLSL leaves the rest open
+    case OP_REMAINDER: return scalar_is_integer(scalar); // HLSL leaves the rest open
     case OP_ABS: // FXC assumes that it is never negative, but that of the least integer is
         return scalar_is_float(scalar) ||
                (scalar_is_signed(scalar) && !hlsl_model_is_for_fxc(model));

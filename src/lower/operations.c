@@ -20,7 +20,14 @@ static bool walk_target_has(const void *argument, Op op, Type operand) {
     const Walk *walk = argument;
     uint32_t workarounds = walk->shader->options->workarounds;
     if (workarounds && workaround_replaces(workarounds, op, operand)) return false;
+    // HLSL, GLSL and Vulkan leave it undefined below zero, and drivers make use of that.
+    if (op == OP_REMAINDER && scalar_is_signed(type_scalar(operand))) return false;
     return op < OP_CONVERT || walk->target->has(walk->shader, op, operand);
+}
+
+static bool is_remainder_of_naturals(const Walk *walk, Inst inst) {
+    return inst.op == OP_REMAINDER && type_scalar(inst.type) == SCALAR_I32 &&
+           range_of(&walk->ranges, inst.a).low >= 0 && range_of(&walk->ranges, inst.b).low >= 0;
 }
 
 static Value emit_or_expand(Walk *walk, Inst inst) {
@@ -123,6 +130,7 @@ Value walk_operation(Walk *walk, Inst inst) {
     case OP_DIVIDE:
     case OP_REMAINDER:
         if (is_guarded) guard_division(walk, &inst);
+        if (is_remainder_of_naturals(walk, inst)) return copier_emit(copier, inst);
         break;
     case OP_SHIFT_LEFT:
     case OP_SHIFT_RIGHT:

@@ -49,7 +49,6 @@ static bool spirv_has(const void *shader, Op op, Type operand) {
     (void)shader;
     Scalar scalar = type_scalar(operand);
     switch (op) {
-    case OP_REMAINDER: return !scalar_is_signed(scalar); // Vulkan's is undefined below zero
     case OP_ALL:
     case OP_ANY: return type_is_vector(operand);
     case OP_COUNT_ONE_BITS:
