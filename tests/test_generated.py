@@ -2,8 +2,9 @@
 
 import pytest
 
-from generated import compare
+from generated import chains, compare
 from judges.sweep import sweep
+from text_routes import Hlsl
 
 pytestmark = pytest.mark.judged
 
@@ -35,3 +36,36 @@ def test_a_wrong_result_is_caught_and_shrunk(dawn, dxil):
 @pytest.mark.parametrize("first", range(1000, 1400, 100))
 def test_many_programs(first):
     assert_agree(range(first, first + 100), "Generated programs, on six routes")
+
+
+def assert_chains_agree(seeds, title=""):
+    with compare.reference_and_routes() as (dawn, routes):
+        dxil = routes["DXIL"]
+        routes = {**routes, "FXC": Hlsl(dxil.microsoft, dxil.device, shader_model="5.1")}
+        del routes["DXIL, shared"]  # a chain has no calls
+
+        def check(seed):
+            assert not list(chains.differences(seed, dawn, routes))
+
+        sweep(seeds, check).assert_none(title)
+
+
+def test_a_few_chains():
+    assert_chains_agree(range(8))
+
+
+def test_a_wrong_step_of_a_chain_is_caught(dawn, dxil):
+    class Miscompiling:
+        def run(self, work):
+            wrong = work.shader.code.replace("max(", "min(")
+            return dxil.run(type(work)(type(work.shader)(wrong), work.bindings))
+
+    found = list(chains.differences(0, dawn, {"planted": Miscompiling()}))
+    assert found
+    assert all("max(" in difference for difference in found)
+
+
+@pytest.mark.conformance
+@pytest.mark.parametrize("first", range(0, 400, 100))
+def test_many_chains(first):
+    assert_chains_agree(range(first, first + 100), "Shaders of 48 chains, on six routes")
