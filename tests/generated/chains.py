@@ -158,4 +158,5 @@ def differences(seed: int, reference: Runner, routes: Mapping[str, Runner]) -> I
         for index, (wanted, actual) in enumerate(zip(expected, found, strict=True)):
             if wanted not in (actual, SIGNED_ZERO):
                 chain = chains[index // width]
-                yield f"{name}: {actual:#x}, not {wanted:#x}: {' '.join(chain.lines)} {chain.result}"
+                code = " ".join([*chain.lines, chain.result])
+                yield f"{name}: {actual:#x}, not {wanted:#x}: {code}"
