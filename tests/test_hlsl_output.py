@@ -298,6 +298,7 @@ FAULTS = {
         put(bitcast<i32>(-x) * k + k); put(countOneBits(bitcast<i32>(abs(x))));""",
         [0x3FC00001, 8],
     ),
+    "fract of a negative constant": ("", "var x = -7.25; put(i32(fract(x) * 100) * k);", [75]),
     "trunc beyond the range of an int": ("", "put(i32(trunc(f32(k) * -3e12) / 1e12 - 0.5));", [-3]),
     "effects in an index or a splat": (
         "fn next() -> i32 { put(7); return 1; }",

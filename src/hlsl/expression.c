@@ -252,6 +252,7 @@ bool hlsl_has_operation(const void *shader, Op op, Type operand) {
     case OP_ABS: // FXC assumes that it is never negative, but that of the least integer is
         return scalar_is_float(scalar) ||
                (scalar_is_signed(scalar) && !hlsl_model_is_for_fxc(model));
+    case OP_FRACT: return hlsl_model_is_for_fxc(model); // DXC folds frac(-0.25) to 0.25
     case OP_CLAMP: return scalar_is_float(scalar);
     case OP_DOT4_U8_PACKED:
     case OP_DOT4_I8_PACKED: return model >= 64;

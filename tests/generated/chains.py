@@ -69,6 +69,7 @@ LOADS = {
 class Chain:
     def __init__(self, generator: random.Random, swizzle: str) -> None:
         self.generator, self.swizzle = generator, swizzle
+        self.share_of_constants = generator.choice([0.3, 0.3, 0.3, 1])  # the last is for folders
         self.lines: list[str] = []
         self.last_step = ("", "")
         kind = generator.choice("FFIU")
@@ -83,7 +84,7 @@ class Chain:
 
     def operand(self, kind: str) -> str:
         """A constant is named, since WGSL would refuse some of what it can evaluate."""
-        if self.generator.random() < 0.35:
+        if self.generator.random() < self.share_of_constants:
             return self.named(self.generator.choice(CONSTANTS[kind]))
         index = str(self.generator.randrange(INPUTS))
         return LOADS[kind].replace("#", index).replace("@", self.swizzle)
