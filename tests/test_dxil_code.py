@@ -141,6 +141,11 @@ def test_a_subgroup_operation_before_an_exit_sees_that_turns_lanes(dxil, listing
             "inputs need more than D3D's 32 registers",
         ),
         (
+            f"@vertex fn main({''.join(f'@location({i}) a{i}: f32,' for i in range(32))}"
+            "@builtin(instance_index) i: u32) -> @builtin(position) vec4f { return vec4f(); }",
+            "inputs need more than D3D's 32 registers",
+        ),
+        (
             compute(
                 "data[0] = u[0].x;", "@group(0) @binding(1) var<uniform> u: array<vec4u, 4097>;"
             ),

@@ -11,6 +11,7 @@ import pytest
 import umber
 from judges import corpora, khronos
 from judges.jobs import Binding, Buffer, Dispatch, Draw, Shader, Target, Texture
+from judges.khronos_routes import glsl_refusals
 from text_routes import compile_hlsl
 
 judged = pytest.mark.judged
@@ -342,6 +343,51 @@ def test_guards_come_on_request(microsoft, vkd3d):
     results = vkd3d.run(Dispatch(Shader(code), [Binding(0, 0, "write", data)]))
     assert struct.unpack("4i", results[data]) == (0, 3, 6, 3)
     assert len(umber.compile(module).code) < len(code)
+
+
+@judged
+def test_guards_leave_an_unbounded_array_of_buffers_alone(microsoft):
+    module = glsl("compute", """#extension GL_EXT_nonuniform_qualifier : require
+        layout(binding = 0) buffer Data { int data[]; };
+        layout(set = 1, binding = 0) uniform Given { int value; } given[];
+        void main() { data[1] = given[data[0]].value; }""")  # fmt: skip
+    microsoft.validate(umber.compile(module, guard_spirv=True).code)
+    assert compile_hlsl(microsoft, umber.compile(module, target="hlsl", guard_spirv=True))
+
+
+def test_guards_start_local_variables_as_zeros(microsoft, vkd3d):
+    module = glsl("compute", """
+        layout(binding = 0) buffer Data { int data[]; };
+        void main() { int unset[1000]; data[0] = unset[7]; }""")  # fmt: skip
+    code = compile_hlsl(microsoft, umber.compile(module, target="hlsl", guard_spirv=True))
+    data = Buffer(struct.pack("i", 5))
+    assert vkd3d.run(Dispatch(Shader(code), [Binding(0, 0, "write", data)]))[data] == bytes(4)
+
+
+def with_runtime_array(member, body):
+    parts = with_buffer(member, [0], body, "StorageBuffer")
+    parts["annotations"] += """
+        OpDecorate %Words ArrayStride 4
+        OpMemberDecorate %Inner 0 Offset 0"""
+    parts["declarations"] = f"""%Words = OpTypeRuntimeArray %uint
+        %Inner = OpTypeStruct %Words
+        %int = OpTypeInt 32 1
+        %negative = OpConstant %int -1
+        {parts["declarations"]}"""
+    return assembled(**parts)
+
+
+@judged
+def test_a_negative_constant_index_gives_valid_glsl():
+    body = "%word = OpAccessChain %to_word %buffer %zero %negative\nOpStore %word %one"
+    output = umber.compile(with_runtime_array("%Words", body), target="glsl")
+    assert not glsl_refusals({"shader": output})
+
+
+@judged
+def test_a_runtime_array_must_be_a_member_of_the_block():
+    module = with_runtime_array("%Inner", "%whole = OpCopyObject %to_Block %buffer")
+    assert "holds a struct with a runtime-sized array" in refusal(module).text
 
 
 # What neither lavapipe nor vkd3d runs here. Each file's first line has a pattern for its DXIL.

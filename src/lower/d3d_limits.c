@@ -37,6 +37,21 @@ void d3d_fail_stage_registers(const Shader *shader, bool are_inputs) {
                  are_inputs ? "inputs" : "outputs", D3D_STAGE_REGISTERS);
 }
 
+// Distances share registers, so they are counted apart.
+static bool d3d_builtin_takes_register(BuiltinValue builtin) {
+    switch (builtin) {
+    case BUILTIN_POSITION:
+    case BUILTIN_VERTEX_INDEX:
+    case BUILTIN_INSTANCE_INDEX:
+    case BUILTIN_FRONT_FACING:
+    case BUILTIN_PRIMITIVE_INDEX:
+    case BUILTIN_LAYER:
+    case BUILTIN_VIEWPORT_INDEX:
+    case BUILTIN_SHADING_RATE: return true;
+    default: return false;
+    }
+}
+
 static void d3d_check_varyings(const Shader *shader, bool are_inputs) {
     const Varyings *varyings = are_inputs ? &shader->inputs : &shader->outputs;
     bool are_targets = !are_inputs && shader->entry->stage == UMBER_FRAGMENT;
@@ -47,7 +62,7 @@ static void d3d_check_varyings(const Shader *shader, bool are_inputs) {
         Io io = varyings->items[i].io;
         bool is_new_location =
             !io.builtin && (i == 0 || varyings->items[i - 1].io.location != io.location);
-        registers += is_new_location || io.builtin == BUILTIN_POSITION;
+        registers += is_new_location || d3d_builtin_takes_register(io.builtin);
         if (!type_is_numeric(type))
             distances += type_info(&shader->pool, type)->count;
         else if (scalar_bits(type_scalar(type)) == 64)

@@ -42,14 +42,17 @@ void guard_index(Walk *walk, Inst *inst) {
     bool is_pointer = whole->kind == KIND_POINTER;
     if (is_pointer) whole = type_info(ir->pool, whole->element);
     uint32_t count = whole->count;
-    if (whole->holds & HOLDS_HANDLE && count == 0) return;
-    if (value_is_constant(inst->b)) { // a run-time length is at least 1
-        if (constant_bits(ir->pool, inst->b) < max_u32(count, 1)) return;
-        if (count) {
-            inst->b = ir_u32(ir, count - 1);
+    if (value_is_constant(inst->b)) {
+        uint64_t index = constant_bits(ir->pool, inst->b);
+        uint32_t last = max_u32(count, 1) - 1; // a run-time length is at least 1
+        if (index <= last) return;
+        if (count || index > INT32_MAX) {
+            inst->b = ir_u32(ir, last);
             return;
         }
     }
+    // An array of descriptors with no bound has no length to ask for.
+    if (whole->holds & (HOLDS_HANDLE | HOLDS_POINTER) && count == 0) return;
     if (!is_checked) return;
     if ((is_pointer || whole->holds & HOLDS_HANDLE) && !needs_bounds(walk, inst->a)) return;
     bool is_in_range = count ? range_is_within(range_of(&walk->ranges, inst->b), 0, count - 1)

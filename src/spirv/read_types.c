@@ -259,6 +259,8 @@ static void layout_place_members(Reader *reader, ReaderType *type, Member *membe
         Member *member = &members[i];
         type->positions[member->align] = i;
         const TypeInfo *info = type_info(reader->pool, member->type);
+        if (info->kind == KIND_STRUCT && info->holds & HOLDS_RUNTIME_SIZE)
+            spirv_fail(&reader->at, "%%%u holds a struct with a runtime-sized array", type->id);
         member->size = info->size;
         for (member->align = info->align; member->offset % member->align;)
             member->align /= 2;

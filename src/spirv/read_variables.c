@@ -182,7 +182,10 @@ void read_local_variable(Reader *reader) {
         spirv_fail(&reader->at,
                    "a variable holds a handle: the module is not legalised for Vulkan");
     Type type = reader_memory_type(reader, pointer->element, SPACE_FUNCTION, 0);
-    Value variable = ir_var(&reader->ir, type, variable_initializer(reader, type));
+    Value initializer = variable_initializer(reader, type);
+    if (!initializer && reader->shader->options->guard_spirv)
+        initializer = constant_zero(reader->pool, type);
+    Value variable = ir_var(&reader->ir, type, initializer);
     reader_bind(reader, (Meaning){.kind = MEANING_POINTER,
                                   .type = pointer->element,
                                   .value = variable_named(reader, variable)});
