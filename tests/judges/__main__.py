@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import vkd3d
+from . import vulkan
 from .host import JudgeError
 from .microsoft import CHROME_DXC_FLAGS, Microsoft
 from .peers import Naga
@@ -53,7 +53,7 @@ def translate(arguments: argparse.Namespace) -> int:
 
 
 def pack(arguments: argparse.Namespace) -> int:
-    vkd3d.pack(arguments.folder)
+    vulkan.pack(arguments.folder)
     return 0
 
 
@@ -84,7 +84,9 @@ def main() -> int:
     command.add_argument("-e", "--entry", default="main")
     command.set_defaults(run=translate)
 
-    command = commands.add_parser("pack", help="copy the vkd3d host, for a machine with a GPU")
+    command = commands.add_parser(
+        "pack", help="copy the vkd3d and Vulkan hosts, for a machine with a GPU"
+    )
     command.add_argument("folder", type=Path)
     command.set_defaults(run=pack)
 
