@@ -9,6 +9,17 @@ from text_routes import Hlsl
 pytestmark = pytest.mark.judged
 
 
+class Miscompiling:
+    """A route that changes the source first."""
+
+    def __init__(self, route, old, new):
+        self.route, self.old, self.new = route, old, new
+
+    def run(self, work):
+        wrong = work.shader.code.replace(self.old, self.new)
+        return self.route.run(type(work)(type(work.shader)(wrong), work.bindings))
+
+
 def assert_agree(seeds, title=""):
     compared = []
     with compare.reference_and_routes() as (dawn, routes):
@@ -22,13 +33,9 @@ def test_a_few_programs():
 
 
 def test_a_wrong_result_is_caught_and_shrunk(dawn, dxil):
-    class Miscompiling:
-        def run(self, work):
-            wrong = work.shader.code.replace("] ^= trace;", "] ^= trace + 1u;")
-            return dxil.run(type(work)(type(work.shader)(wrong), work.bindings))
-
+    wrong = Miscompiling(dxil, "] ^= trace;", "] ^= trace + 1u;")
     with pytest.raises(AssertionError, match="the results differ") as failure:
-        compare.check(2, dawn, {"planted": Miscompiling()})
+        compare.check(2, dawn, {"planted": wrong})
     assert len(str(failure.value).splitlines()) < 10
 
 
@@ -55,12 +62,8 @@ def test_a_few_chains():
 
 
 def test_a_wrong_step_of_a_chain_is_caught(dawn, dxil):
-    class Miscompiling:
-        def run(self, work):
-            wrong = work.shader.code.replace("max(", "min(")
-            return dxil.run(type(work)(type(work.shader)(wrong), work.bindings))
-
-    found = list(chains.differences(0, dawn, {"planted": Miscompiling()}))
+    wrong = Miscompiling(dxil, "max(", "min(")
+    found = list(chains.differences(0, dawn, {"planted": wrong}))
     assert found
     assert all("max(" in difference for difference in found)
 

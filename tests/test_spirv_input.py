@@ -390,6 +390,15 @@ def test_a_runtime_array_must_be_a_member_of_the_block():
     assert "holds a struct with a runtime-sized array" in refusal(module).text
 
 
+@judged
+def test_push_constants_too_large_for_a_wgsl_struct_are_refused():
+    module = glsl("compute", """
+        layout(binding = 0) buffer Data { int data[]; };
+        layout(push_constant) uniform Given { int words[16384]; };
+        void main() { data[0] = words[data[1]]; }""")  # fmt: skip
+    assert "only 16383 members" in refusal(module, target="wgsl").text
+
+
 # What neither lavapipe nor vkd3d runs here. Each file's first line has a pattern for its DXIL.
 VALIDATED = sorted((Path(__file__).parent / "spirv_input/validated").iterdir())
 

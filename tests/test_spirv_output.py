@@ -218,3 +218,8 @@ def test_names():
     assert 'OpName %pair "pair"' in listing(TWO_SUM)
     stripped = listing(TWO_SUM, strip_names=True, rename="other")
     assert "OpName" not in stripped and re.search(r'OpEntryPoint GLCompute %\w+ "other"', stripped)
+
+
+def test_a_workgroup_too_large_to_count_is_refused():
+    with pytest.raises(umber.Error, match="too many invocations"):
+        umber.compile("@compute @workgroup_size(65536, 65536) fn main() {}", target="spirv")

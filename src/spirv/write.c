@@ -4,6 +4,7 @@
 #include "lower/demote.h"
 #include "lower/jumps.h"
 #include "lower/layout.h"
+#include "lower/ranges.h"
 #include "spirv/writer.h"
 
 // SPIR-V's universal limits.
@@ -182,6 +183,9 @@ static void spv_write_entry_point(SpvWriter *writer, Words *header, SpvId id) {
     spv_add_with_string(writer, header, SpvOpEntryPoint, SPV_WORDS(models[entry->stage], id),
                         entry->name, &writer->interface);
     if (entry->stage == UMBER_COMPUTE) {
+        if (workgroup_invocation_count(writer->shader) == UINT32_MAX)
+            context_fail(writer->context, entry->span,
+                         "the workgroup has too many invocations for SPIR-V to count in 32 bits");
         uint32_t mode[5] = {id, SpvExecutionModeLocalSize};
         for (uint32_t i = 0; i < 3; i++)
             mode[2 + i] = shader_workgroup_size(writer->shader, i);

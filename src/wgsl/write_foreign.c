@@ -58,6 +58,11 @@ static const char *foreign_resource_feature(const Pool *pool, const Global *glob
 static void foreign_spread_immediates(Foreign *foreign, Value immediates) {
     Global *global = shader_global(foreign->shader, immediates);
     uint32_t count = type_info(foreign->pool, global_contents(foreign->pool, global))->count;
+    enum { TINT_MOST_MEMBERS = 16383 };
+    if (count > TINT_MOST_MEMBERS)
+        context_fail(foreign->shader->context, global->span,
+                     "the push constants have %u words, but Chrome allows a struct only %d members",
+                     count, TINT_MOST_MEMBERS);
     Member *members = NEW(foreign->shader->context, Member, count);
     for (uint32_t i = 0; i < count; i++)
         members[i] = (Member){.name = text_format(foreign->shader->context, "word%u", (unsigned)i),
