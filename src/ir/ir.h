@@ -288,6 +288,12 @@ static inline uint32_t shader_workgroup_size(const Shader *shader, uint32_t axis
     return size ? (uint32_t)constant_bits(&shader->pool, size) : 1;
 }
 
+// Of the entry point's workgroup; it saturates.
+static inline uint32_t workgroup_invocation_count(const Shader *shader) {
+    uint64_t plane = (uint64_t)shader_workgroup_size(shader, 0) * shader_workgroup_size(shader, 1);
+    return saturate_u32((uint64_t)saturate_u32(plane) * shader_workgroup_size(shader, 2));
+}
+
 // The VAR, PARAMETER or global that a pointer or handle leads back to.
 Value value_root(const Function *function, Value value);
 

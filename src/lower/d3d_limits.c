@@ -13,12 +13,10 @@ enum {
 
 static void d3d_check_workgroup(const Shader *shader) {
     const Function *entry = shader->entry;
-    uint32_t size[3], threads = 1;
-    for (uint32_t axis = 0; axis < 3; axis++) {
+    uint32_t size[3];
+    for (uint32_t axis = 0; axis < 3; axis++)
         size[axis] = shader_workgroup_size(shader, axis);
-        threads = saturate_u32((uint64_t)threads * size[axis]);
-    }
-    if (threads > D3D_MOST_THREADS || size[2] > D3D_MOST_THREADS_IN_Z)
+    if (workgroup_invocation_count(shader) > D3D_MOST_THREADS || size[2] > D3D_MOST_THREADS_IN_Z)
         context_fail(
             shader->context, entry->span,
             "the workgroup size is %u x %u x %u, but D3D allows %d invocations, and %d in z",

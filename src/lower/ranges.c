@@ -70,11 +70,6 @@ static Range range_of_constant(const Pool *pool, Lane lane) {
     return (Range){number, number};
 }
 
-uint32_t workgroup_invocation_count(const Shader *shader) {
-    uint64_t plane = (uint64_t)shader_workgroup_size(shader, 0) * shader_workgroup_size(shader, 1);
-    return saturate_u32((uint64_t)saturate_u32(plane) * shader_workgroup_size(shader, 2));
-}
-
 static Range range_of_input(const Shader *shader, const Inst *input, uint32_t component) {
     enum { LARGEST_SUBGROUP = 128 };
     switch (shader->inputs.items[input->b].io.builtin) {

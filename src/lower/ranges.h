@@ -40,9 +40,6 @@ void ranges_assume(Ranges *ranges, Value condition, bool truth);
 void ranges_assume_ordered(Ranges *ranges, Value lesser, Value greater);
 void ranges_equate(Ranges *ranges, Value load, Value older);
 
-// Of the entry point's workgroup; it saturates.
-uint32_t workgroup_invocation_count(const Shader *shader);
-
 static inline bool range_is_within(Range range, int64_t low, int64_t high) {
     return range.low >= low && range.high <= high;
 }

@@ -4,7 +4,6 @@
 #include "lower/demote.h"
 #include "lower/jumps.h"
 #include "lower/layout.h"
-#include "lower/ranges.h"
 #include "spirv/writer.h"
 
 // SPIR-V's universal limits.
